@@ -33,7 +33,7 @@ bench: .conda/.made-dev
 	$(RUN) python -m benchmarks $(PARTS)
 
 clean:
-	rm -rf _book _freeze .heartbook .quarto results notebooks
+	rm -rf _book _freeze .heartbook .quarto results
 
 .conda/.made: environment.yml pyproject.toml
 	$(CREATE)

@@ -3,6 +3,7 @@ project:
   execute-dir: project
   # Computes whatever the cache lacks, and clears frozen chapters that are out of date.
   pre-render: heartbook prerender
+  post-render: heartbook postrender
 
 book:
   title: "Predicting Heart Disease"

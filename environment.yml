@@ -22,10 +22,12 @@ dependencies:
   - statsmodels=0.15
   - pip
   - pip:
-      - beautifulsoup4==4.15.*
+      - chardet==7.8.*
       - clevercsv==0.8.*
       - kagglehub==1.0.*
+      - openpyxl==3.1.*
       - pyarrow==27.*
       - pydantic==2.14.*
+      - pyreadstat==1.3.*
       - python-calamine==0.12.*
       - --editable .

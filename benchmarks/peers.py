@@ -61,10 +61,8 @@ def accuracy() -> dict[str, dict[str, list[float]]]:
 def _chosen_elsewhere(study: Study, fold: str) -> np.ndarray:
     """A fold's predictions from the model that the rule picks on the repeat's other folds."""
     others = [it.label for it in study.splits() if it.repeat == 0 and it.label != fold]
-    scores = study.fold_scores[study.fold_scores.index.isin(others, level="fold")]
-    return study.predictions(choose(scores, study.recipe.effort.outer_folds).model)[
-        fold
-    ].probability
+    sets = {name: {it: by[it] for it in others} for name, by in study.all_predictions().items()}
+    return study.predictions(choose(sets).model)[fold].probability
 
 
 def _write_folds(study: Study, name: str, count: int) -> list[Path]:

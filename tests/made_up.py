@@ -5,7 +5,8 @@ import pandas as pd
 from scipy.special import expit
 
 from heartbook.data.build import build_table
-from heartbook.data.read import from_frame
+from heartbook.data.sheet import from_frame
+from heartbook.data.source import load_sheet
 from heartbook.settings import Settings
 from heartbook.validation.predictions import Predictions
 
@@ -36,6 +37,14 @@ def make_settings(target="left", **settings):
 
 def make_table(frame, target="left", **settings):
     return build_table(from_frame(frame), make_settings(target, **settings))
+
+
+def table_of(path, content=None, target="left", **source):
+    """The table in a file, which is first written if there is `content`."""
+    if content is not None:
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    settings = make_settings(target, data={"file": path.name, **source})
+    return build_table(load_sheet(settings.data, settings, path.parent), settings)
 
 
 def make_predictions(y, probability, threshold=0.5, groups=None):

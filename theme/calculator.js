@@ -24,7 +24,8 @@
   function contribution(variable, entered) {
     const value = entered === "" ? variable.fill : entered;
     const terms = {
-      value: (level, centre) => Number(value) - centre,
+      value: (level, centre) =>
+        Math.min(Math.max(Number(value), variable.limits[0]), variable.limits[1]) - centre,
       level: (level) => value === level,
       rare: () => value === "rare ",
       missing: () => entered === "",

@@ -20,6 +20,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except HeartbookError as refusal:
         print(refusal, file=sys.stderr)
         return 2
+    except MemoryError:
+        print("The machine ran out of memory. Use fewer rows, columns or workers.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         print("Interrupted. Finished work is kept: run it again to go on.", file=sys.stderr)
         return 130
@@ -56,12 +59,19 @@ def _parser() -> argparse.ArgumentParser:
             metavar="MARK",
             help="the decimal mark, if 1,250 is ambiguous",
         )
+        to.add_argument("--encoding", metavar="NAME", help="the encoding, if the guess is wrong")
 
     new = command("new", "write a project for your table, or for the heart study", False)
     new.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
-    new.add_argument("--data", type=Path, metavar="FILE", help="a CSV, TSV, Excel or Parquet table")
+    new.add_argument(
+        "--data", type=Path, metavar="FILE", help="a CSV, Excel, Parquet, Stata, SPSS or SAS table"
+    )
     new.add_argument("--target", metavar="COLUMN", help="the yes/no outcome")
-    new.add_argument("--positive", metavar="VALUE", help="the value of the outcome to predict")
+    new.add_argument(
+        "--positive",
+        metavar="VALUE",
+        help='the value to predict; or a list (1,2,3), or a comparison (">0")',
+    )
     new.add_argument("--site", metavar="COLUMN", help="where each row comes from, such as a branch")
     new.add_argument(
         "--id", dest="identifier", metavar="COLUMN", help="rows that share this stay in one fold"
@@ -98,4 +108,5 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     command("prerender", "what Quarto runs before each render; you need not")
+    command("postrender", "what Quarto runs after each render; you need not")
     return parser

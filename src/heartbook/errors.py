@@ -25,3 +25,9 @@ def some(values: Iterable[object], limit: int = 5) -> str:
     shown = [repr(value) for value in values]
     more = f" and {len(shown) - limit:,} more" if len(shown) > limit else ""
     return ", ".join(shown[:limit]) + more
+
+
+def describe(error: BaseException) -> str:
+    """Someone else's exception, to quote inside a sentence."""
+    said = " ".join(str(error).split()).rstrip(".")[:200]
+    return f"{type(error).__name__}: {said}" if said else type(error).__name__

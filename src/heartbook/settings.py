@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from heartbook.errors import HeartbookError, suggestion
 
@@ -14,6 +14,8 @@ Missing = Literal["impute", "indicate"]
 Search = Literal["standard", "exhaustive"]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 FunctionName = Annotated[str, Field(pattern=r"^[\w.]+:\w+$")]
+
+SAME_ROLES = "the outcome, the site and the id must be different columns."
 
 
 class Section(BaseModel):
@@ -41,12 +43,22 @@ class Source(Section):
     sha256: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")] | None = None
     sheet: str | None = None
     decimal: DecimalMark | None = None
+    encoding: str | None = None
     prepare: FunctionName | None = None
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str) -> str:
+        try:
+            "a".encode(name)
+        except (LookupError, ValueError):
+            raise ValueError(f"there is no encoding {name!r}. Try utf-8 or windows-1252.") from None
+        return name
 
 
 class Outcome(Section):
     column: str
-    positive: str | None = None
+    positive: str | tuple[str, ...] | None = None
     label: str | None = None
     positive_label: str | None = None
     negative_label: str | None = None
@@ -110,7 +122,7 @@ class Settings(Section):
             raise ValueError("set either 'costs' or 'threshold', because each fixes the other.")
         roles = [name for name in (self.outcome.column, self.site, self.id) if name is not None]
         if len(set(roles)) < len(roles):
-            raise ValueError("the outcome, the site and the id must be different columns.")
+            raise ValueError(SAME_ROLES)
         return self
 
     @property
@@ -137,7 +149,15 @@ class Settings(Section):
             raise HeartbookError(f"There is no {path}. Start a project with `heartbook new`.")
         try:
             given = yaml.load(path.read_bytes(), _AsTyped)
-        except yaml.YAMLError as error:
+        except (
+            yaml.YAMLError,
+            ValueError,
+            LookupError,
+            AttributeError,
+            TypeError,
+            RecursionError,
+        ) as error:
+            # PyYAML lets these through from a tag that does not fit, as in `!!int abc`.
             cause = " ".join(str(error).split())
             raise HeartbookError(f"{path.name} is not valid YAML: {cause}") from None
         return cls.parse(given, path.name)

@@ -29,11 +29,15 @@ TABLES = {
     ),
     "only categories and no signal": (
         LETTERS.assign(y=RANDOM.random(200) < 0.5),
-        "Nothing beats chance",
+        "not shown to beat chance",
     ),
     "200 numbers": (
         pd.DataFrame(X[:100]).add_prefix("x").assign(y=X[:100, 0] + X[:100, 1] > 0),
         "too few cases",
+    ),
+    "the outcomes parted completely": (
+        pd.DataFrame({"a": X[:1200, 0], "b": X[:1200, 1], "y": X[:1200, 0] > 2.2}),
+        "may have leaked",
     ),
     "the fewest rows and a leak": (
         pd.DataFrame({"x": X[:20, 0], "tell": ["a", "b"] * 10, "y": [0, 1] * 10}),

@@ -52,11 +52,11 @@ def shell(tmp_path_factory):
         "PATH": f"{place / 'lib' / 'bin'}{os.pathsep}{os.environ['PATH']}",
     }
 
-    def run(*command):
+    def run(*command, status=0):
         done = subprocess.run(
             command, cwd=place, env=os.environ | paths, capture_output=True, text=True
         )
-        assert done.returncode == 0, done.stderr[-3000:]
+        assert done.returncode == status, done.stderr[-3000:]
         return done.stdout + done.stderr
 
     assert str(place) in run(
@@ -156,9 +156,13 @@ def test_a_change_shows_in_the_next_render_and_no_change_reruns_nothing(project,
 
     assert "300 customers" in render()[1]
     assert not render()[0]
+    assert "Wrote" in shell("heartbook", "bundle", folder)
     edit(folder / "study.yml", '"customer"', "client")
+    assert "out of date" in shell("heartbook", "bundle", folder, status=2)
     assert "300 clients" in render()[1]
     edit(shell.place / "lib/heartbook/report/summary/say.py", "The table holds", "The table lists")
     assert "The table lists 300" in render()[1]
     hostile_table(280, 0).to_excel(folder / "data" / "table.xlsx", index=False)
     assert "280 clients" in render()[1]
+    edit(folder / "index.qmd", "Where to read on", "Read on")
+    assert "out of date" in shell("heartbook", "bundle", folder, status=2)

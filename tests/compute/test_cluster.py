@@ -57,6 +57,15 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies_midway(cluster):
     pd.testing.assert_frame_equal(scores, study(workers=1).fold_scores, check_exact=True)
 
 
+def test_a_cluster_that_loses_every_worker_ends_in_a_message(cluster, monkeypatch):
+    address, workers = cluster
+    monkeypatch.setattr("heartbook.compute.cluster.WORKER_SECONDS", 2)
+    remote = study(scheduler=address)
+    threading.Timer(1, lambda: [worker.kill() for worker in workers]).start()
+    with pytest.raises(HeartbookError, match="has no workers"):
+        remote.leaderboard()
+
+
 def test_an_unreachable_scheduler_is_refused():
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from made_up import make_frame, make_table
 
-from heartbook.data.audit import audit
+from heartbook.audit import audit
 
 FRAME = make_frame(400)
 RANDOM = np.random.default_rng(1)
@@ -64,18 +64,18 @@ def test_a_column_that_is_ticked_or_blank_is_not_thrown_away():
 
 def test_words_and_infinities_among_numbers_are_named_with_their_rows():
     ages = FRAME["age"].astype(object)
-    ages[[3, 8, 9]] = "unknown", "inf", "<18"
+    ages[[3, 8, 9]] = "unknown", "inf", "18 or so"
     table = make_table(FRAME.assign(age=ages))
     assert table.variables["age"].kind == "number"
     assert table.X.index[table.X["age"].isna()].tolist() == [3, 8, 9]
     (finding,) = audit(table)
-    assert finding.detail == "Data rows 4, 9, 10 hold 'unknown', 'inf', '<18'."
+    assert finding.detail == "Data rows 4, 9, 10 hold 'unknown', 'inf', '18 or so'."
     assert "unknown" not in finding.text
 
 
-def test_an_open_ended_count_is_a_category():
+def test_an_open_ended_count_is_held_at_its_limit():
     table = make_table(FRAME.assign(children=RANDOM.choice(["0", "1", "2", "3+"], 400)))
-    assert list(table.variables["children"].levels) == ["0", "1", "2", "3+"]
+    assert set(table.X["children"]) == {0, 1, 2, 3}
 
 
 @pytest.mark.parametrize("code", [0, -1, 99, 999])
@@ -109,7 +109,7 @@ def test_equal_rows_among_a_few_yes_no_columns_are_chance():
         pd.DataFrame(RANDOM.integers(2, size=(400, 6))).add_prefix("x").assign(left=FRAME["left"])
     )
     table = make_table(frame)
-    assert table.duplicates > 300
+    assert table.repeats.count > 300
     assert table.sample.groups is None
 
 

@@ -5,22 +5,14 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from made_up import make_frame, make_settings, make_table
+from made_up import make_frame, make_table, table_of
 
 from heartbook import HeartbookError
-from heartbook.data.build import build_table, load_sheet
-from heartbook.data.cells import as_numbers
+from heartbook.data.numbers import as_numbers
 
 FRAME = make_frame(80).rename(columns={"age": "âge"}).replace({"plus": "privilège"})
 CLEAN = FRAME.to_csv(index=False)
 GROUPED = FRAME.assign(spend=FRAME["spend"].map("{:,.2f}".format, na_action="ignore"))
-
-
-def table_of(path, content=None, target="left", **source):
-    if content is not None:
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    settings = make_settings(target, data={"file": path.name, **source})
-    return build_table(load_sheet(settings.data, settings, path.parent), settings)
 
 
 def assert_as_clean(table):
@@ -29,7 +21,7 @@ def assert_as_clean(table):
     np.testing.assert_array_equal(table.y, clean.y)
     np.testing.assert_array_equal(table.rows, np.arange(len(FRAME)))
     assert table.X["spend"].sum() == pytest.approx(FRAME["spend"].sum())
-    assert not table.unreadable
+    assert not table.noted
 
 
 def each_line(change):

@@ -4,7 +4,7 @@ import pytest
 from made_up import make_frame
 
 from heartbook.cli import main
-from heartbook.data.read import MAX_COLUMNS, MAX_ROWS
+from heartbook.data.sheet import MAX_COLUMNS, MAX_ROWS
 
 FRAME = make_frame(100)
 CLEAN = FRAME.to_csv(index=False)

@@ -42,7 +42,8 @@ def test_the_cost_of_the_leak(heart, scenario, expected, within):
 
 
 def test_a_refit_on_the_restored_table_is_the_study_s_own_fit(heart):
-    (areas,) = cost.fold_aucs(heart, "ridge", heart.table.sample)
+    (sets,) = cost.held_out(heart, "ridge", heart.table.sample)
+    areas = [roc_auc_score(it.observed, it.probability) for it in sets]
     assert areas == pytest.approx(heart.fold_scores.loc["ridge", "auc"].to_numpy())
 
 
@@ -58,8 +59,8 @@ def test_deployment_agrees_with_a_scikit_learn_pipeline(heart, tables):
     model = make_pipeline(steps, LogisticRegression(**fit.params, tol=1e-8, max_iter=1000))
     model.fit(published.X.iloc[split.train], y[split.train])
     expected = roc_auc_score(y[split.test], model.predict_proba(restored.X.iloc[split.test])[:, 1])
-    found = cost.fold_aucs(heart, "ridge", published, restored)
-    assert found[1, 0] == pytest.approx(expected, abs=0.0005)
+    found = cost.held_out(heart, "ridge", published, restored)[1][0]
+    assert roc_auc_score(found.observed, found.probability) == pytest.approx(expected, abs=0.0005)
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,25 @@ def test_new_shows_its_guesses_and_copies_nothing_about_hearts(project):
     assert (project / wheel).is_file()
 
 
+def test_a_doubt_and_its_cure_are_in_new_in_check_and_beside_the_column(tmp_path, run):
+    make_frame().assign(pain=[0, 3, 1, 2] * 60).to_csv(tmp_path / "t.csv", index=False)
+    made = run("new", tmp_path / "p", "--data", tmp_path / "t.csv", "--target", "left")[1]
+    settings = tmp_path / "p" / "study.yml"
+    beside = settings.read_text("utf-8").partition('"pain": ')[2].splitlines()[1]
+    for said in made, run("check", tmp_path / "p")[1], beside:
+        assert "may be codes" in said
+        assert "`kind: category`" in said
+    cured = settings.read_text("utf-8").replace('"pain": {kind: number', '"pain": {kind: category')
+    settings.write_text(cured, "utf-8")
+    assert "may be codes" not in run("check", tmp_path / "p")[1]
+
+
+def test_the_hospital_records_work_with_a_comparison(tmp_path, run):
+    options = "--target", "num", "--positive", ">0", "--site", "dataset"
+    run("new", tmp_path, "--data", template.BOOK / "data" / "heart_disease_uci.csv", *options)
+    assert "is '>0' in 509" in run("check", tmp_path)[1]
+
+
 def test_new_without_a_table_writes_the_heart_book(tmp_path, run):
     assert run("new", tmp_path)[0] == 0
     assert (tmp_path / "chapters" / "heart" / "provenance.qmd").is_file()
@@ -128,7 +147,6 @@ def test_predict_takes_a_single_row(predict):
     [
         (NEW.drop(columns="spend"), [], "lack 'spend'"),
         (NEW.assign(probability=1), [], "would overwrite"),
-        (NEW.assign(plan="glod"), [], "Did you mean 'gold'?"),
         (NEW, ["--model", "forest"], "Run `heartbook fit` first"),
     ],
 )
@@ -138,6 +156,13 @@ def test_predict_refuses_and_changes_no_file(project, predict, rows, options, ca
     status, _, said = predict(rows, "--output", project / "out.csv", *options)
     assert (status, cause in said) == (2, True)
     assert ((project / "out.csv").read_text(), files(project / ".heartbook")) == ("earlier", cached)
+
+
+def test_a_row_with_an_unseen_level_gets_no_risk_and_the_others_get_theirs(predict):
+    status, printed, said = predict(NEW.assign(plan=["glod", *NEW["plan"][1:]]))
+    assert (status, "Without a risk" in said) == (0, True)
+    assert printed.splitlines()[1].endswith(',,"plan is a new level, so there is no risk"')
+    assert printed.splitlines()[2:] == predict(NEW)[1].splitlines()[2:]
 
 
 def test_predict_will_not_write_over_its_input(project, predict):

@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 from heartbook.compute.cache import Cache
@@ -55,6 +56,69 @@ def test_a_stopped_run_resumes_without_redoing_finished_tasks(project, run, expe
     run("fit", project, *MODELS)
     assert finished.items() < entries(project).items()
     assert results(project) == expected
+
+
+def busy_workers(project):
+    settings = project / "study.yml"
+    settings.write_text(
+        settings.read_text("utf-8").replace("{workers: 1}", "{workers: 2}"), "utf-8"
+    )
+    process = start(project)
+    while len(entries(project)) < 8 and process.poll() is None:
+        time.sleep(0.005)
+    return process, psutil.Process(process.pid).children(recursive=True)
+
+
+def test_a_killed_worker_ends_the_run_with_a_message(project):
+    process, children = busy_workers(project)
+    next(it for it in children if "LokyProcess" in " ".join(it.cmdline())).kill()
+    said = process.communicate(timeout=60)[1]
+    assert (process.returncode, "was killed" in said, "Traceback" in said) == (2, True, False)
+
+
+def test_workers_do_not_outlive_a_killed_run(project):
+    process, children = busy_workers(project)
+    process.kill()
+    process.communicate(timeout=30)  # which returns only when no child holds its pipes
+    alive = psutil.wait_procs(children, timeout=5)[1]
+    assert len(children) >= 2
+    assert [it for it in alive if it.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_running_out_of_memory_is_called_that(project, run, monkeypatch):
+    def full(*arguments, **options):
+        raise MemoryError
+
+    monkeypatch.setattr("chardet.detect", full)
+    status, _, said = run("check", project)
+    assert (status, "ran out of memory" in said) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("seed: 42", "seed: !!int abc", "not valid YAML"),
+        ("seed: 42", "seed: !!timestamp abc", "not valid YAML"),
+        ("seed: 42", "? [a]\n: 1", "not valid YAML"),
+        ('site: "branch"', "site: LEFT", "must be different columns"),
+        ("\ndata:\n", "\ndata:\n  encoding: klingon\n", "no encoding 'klingon'"),
+        ("\ndata:\n", "\ndata:\n  prepare: odd:raises\n", "failed with KeyError: 'nope'"),
+        ("\ndata:\n", "\ndata:\n  prepare: odd:forgets\n", "returned NoneType"),
+        ("\ndata:\n", "\ndata:\n  prepare: odd:value\n", "not callable"),
+        ("\ndata:\n", "\ndata:\n  prepare: broken:f\n", "SyntaxError"),
+    ],
+)
+def test_odd_settings_are_refused(project, run, old, new, cause):
+    (project / "broken.py").write_text("def f(:\n")
+    (project / "odd.py").write_text(
+        "value = 1\n"
+        "raises = lambda cells, root: cells['nope']\nforgets = lambda cells, root: None\n"
+    )
+    settings = project / "study.yml"
+    settings.write_text(settings.read_text("utf-8").replace(old, new), "utf-8")
+    status, _, said = run("check", project)
+    assert (status, said.count("\n")) == (2, 1)
+    assert cause in said
 
 
 def test_two_runs_at_once(project, expected):

@@ -1,21 +1,27 @@
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_up import make_frame, make_table
+from made_up import make_frame, make_predictions, make_table
+from scipy.special import expit
+from sklearn.metrics import log_loss
 from statsmodels.stats.multitest import multipletests
 
-from heartbook.validation.comparison import choose, holm, paired_differences
+from heartbook.validation.comparison import choose, holm, paired_differences, summarise
 from heartbook.validation.splits import leave_one_site_out
 
-LUCK = np.array([0.1, -0.1, 0.05, -0.05, 0])
-NOISE = np.array([-0.02, -0.01, 0, 0.01, 0.02])  # its corrected standard error is 0.0106
+RANDOM = np.random.default_rng(0)
+SCORE = RANDOM.normal(0, 1.5, 1000)
+Y = RANDOM.random(1000) < expit(SCORE)
+BLUR = RANDOM.normal(size=1000)
 
 
-def scores(**means):
-    losses = {name: LUCK + mean + NOISE * (name != "ridge") for name, mean in means.items()}
-    return pd.DataFrame(losses).unstack().rename_axis(["model", "fold"]).to_frame("log_loss")
+def folds(**log_odds):
+    def split(score):
+        whole = make_predictions(Y, expit(score + np.zeros(1000)))
+        return {str(fold): whole.take(np.arange(fold, 1000, 5)) for fold in range(5)}
+
+    return {name: split(score) for name, score in (log_odds | {"prevalence": 0}).items()}
 
 
 @settings(max_examples=10)
@@ -25,25 +31,36 @@ def test_holm_is_statsmodels(p):
         np.testing.assert_allclose(holm(np.array(p)), multipletests(p, method="holm")[1])
 
 
-def test_pairing_removes_the_luck_of_the_folds():
-    found = paired_differences(scores(ridge=0.5, forest=0.45, prevalence=0.7), 5)
-    assert list(found.index) == ["forest"]
-    assert found.loc["forest", ["estimate", "se"]].tolist() == pytest.approx(
-        [-0.05, 0.010607], abs=1e-6
-    )
+def test_pairing_removes_the_luck_of_the_rows():
+    sets = folds(ridge=SCORE, forest=0.9 * SCORE)
+    found = paired_differences(sets)
+    expected = log_loss(Y, expit(0.9 * SCORE)) - log_loss(Y, expit(SCORE))
+    assert found["estimate"].to_dict() == pytest.approx({"forest": expected})
+    _, low, high = summarise(sets).loc["ridge", "log_loss"]
+    assert found.at["forest", "high"] - found.at["forest", "low"] < (high - low) / 5
+
+
+def test_a_challenger_must_gain_more_than_one_standard_error():
+    made = [
+        choose(folds(ridge=SCORE + blur * BLUR, tree=BLUR, forest=SCORE))
+        for blur in np.linspace(0.01, 0.6, 30)
+    ]
+    assert {it.challenger for it in made} == {"forest"}
+    assert [it.model for it in made] == ["forest" if it.gain > it.se else "ridge" for it in made]
+    assert {it.model for it in made if it.gain > 0} == {"ridge", "forest"}
 
 
 @pytest.mark.parametrize(
-    ("forest", "winner"), [(0.52, "ridge"), (0.490, "ridge"), (0.489, "forest")]
+    ("score", "verdicts"),
+    [(SCORE, (True, True)), (SCORE + 3, (True, False)), (BLUR, (False, False))],
 )
-def test_a_challenger_must_gain_more_than_one_standard_error(forest, winner):
-    made = choose(scores(ridge=0.5, tree=0.6, forest=forest, prevalence=0.7), 5)
-    assert (made.model, made.challenger) == (winner, "forest")
+def test_ranking_and_giving_good_risks_are_two_verdicts(score, verdicts):
+    made = choose(folds(ridge=score))
+    assert (made.beats_chance, made.beats_prevalence) == verdicts
 
 
-@pytest.mark.parametrize(("prevalence", "beats"), [(0.529, False), (0.530, True)])
-def test_chance_is_beaten_only_by_a_whole_interval(prevalence, beats):
-    assert choose(scores(ridge=0.5, prevalence=prevalence), 5).beats_chance is beats
+def test_without_ridge_the_lowest_log_loss_is_chosen():
+    assert choose(folds(tree=BLUR, forest=SCORE)).model == "forest"
 
 
 def test_someone_seen_at_the_held_out_site_is_not_trained_on():

@@ -5,7 +5,7 @@ from dcurves import dca
 from made_up import draw_predictions, make_predictions
 from pmsampsize.pmsampsize import pmsampsize
 
-from heartbook.data.variables import Variable
+from heartbook.data.schema import Variable
 from heartbook.validation.decisions import consequences, net_benefit
 from heartbook.validation.sample_size import minimum_sample_size
 from heartbook.validation.subgroups import assess, divide
@@ -42,7 +42,7 @@ def test_sample_size_agrees_with_pmsampsize(parameters, prevalence, r_squared):
 
 def test_bands_hold_their_lower_edge_and_gaps_get_their_own():
     parts = divide(
-        Variable("age", "number", "Age"), pd.Series([49, 50, 59.9, 60, np.nan]), (60, 50)
+        Variable("age", "number", "Age", "age"), pd.Series([49, 50, 59.9, 60, np.nan]), (60, 50)
     )
     assert {name: rows.tolist() for name, rows in parts.items()} == {
         "Under 50": [0],

@@ -13,16 +13,13 @@ from heartbook.validation.intervals import corrected_t, delong, score_one_set, w
 def test_corrected_t_by_hand():
     # The variance is 0.00025, so se² = (1/5 + 1/4) × 0.00025, and t(4) at 97.5 % is 2.7764.
     found = corrected_t([0.80, 0.81, 0.82, 0.83, 0.84], folds=5)
-    assert found[:4] == pytest.approx((0.82, 0.79055, 0.84945, 0.010607), abs=1e-5)
-    assert corrected_t([0.00, 0.01, 0.02, 0.03, 0.04], 5).p == pytest.approx(
-        2 * stats.t.sf(0.02 / 0.010607, 4), abs=1e-4
-    )
+    assert found == pytest.approx((0.82, 0.79055, 0.84945), abs=1e-5)
 
 
-def test_it_stays_in_range_and_copes_with_constants_and_gaps():
-    assert corrected_t([0.9, 1, 1, 1, 1], 5, (0, 1)).high == 1
-    assert corrected_t([0, 0, 0], 5).p == 1
-    assert corrected_t([0.5, np.nan, 0.7], 5).estimate == pytest.approx(0.6)
+def test_a_perfect_score_on_one_set_keeps_some_width():
+    scores = score_one_set(make_predictions([0] * 12 + [1] * 12, np.linspace(0.1, 0.9, 24)), 0)
+    assert scores.at["auc", "estimate"] == 1
+    assert (scores["high"] > scores["low"]).all()
 
 
 def test_corrected_intervals_cover_where_plain_ones_do_not():

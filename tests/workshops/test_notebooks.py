@@ -9,6 +9,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from heartbook.project.postrender import postrender
 from heartbook.workshops.notebooks import WORKSHOPS, write_notebooks
 from heartbook.workshops.source import Cell, read_chapter
 from heartbook.workshops.standalone import standalone
@@ -76,6 +77,20 @@ def test_unchanged_files_are_left_alone(project):
     before = stamps()
     write_notebooks(project)
     assert stamps() == before
+
+
+def test_an_edited_notebook_is_kept_and_an_untouched_one_follows_its_chapter(project, tmp_path):
+    copy = shutil.copytree(project, tmp_path / "copy")
+    (copy / "notebooks" / "counts.ipynb").write_text("my answers")
+    for name in "counts", "pruning":
+        with (copy / "chapters" / "workshops" / f"{name}.qmd").open("a") as chapter:
+            chapter.write("\nA new last sentence.\n")
+    write_notebooks(copy)
+    assert (copy / "notebooks" / "counts.ipynb").read_text() == "my answers"
+    assert "A new last sentence." in prose(read(copy, "pruning"))
+    shutil.copytree(copy / "notebooks", copy / "_book" / "notebooks")
+    postrender(copy)
+    assert "A new last sentence." in prose(read(copy / "_book", "counts"))
 
 
 def test_a_project_without_workshops_gets_no_notebooks(tmp_path):

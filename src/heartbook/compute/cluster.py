@@ -1,5 +1,6 @@
 """The same tasks on a Dask cluster. Data goes out and results come back over its connections."""
 
+import time
 import warnings
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
@@ -8,8 +9,10 @@ from typing import Any
 from heartbook.compute.tasks import Task, perform
 from heartbook.errors import HeartbookError
 
+_POLL_SECONDS = 0.05
 CONNECT_SECONDS = 5
-WORKER_SECONDS = 60
+WORKER_SECONDS = 30
+"""How long a cluster may be without any worker, at the start or later."""
 
 
 def perform_on_cluster(tasks: Sequence[Task], address: str) -> Iterator[tuple[str, Any]]:
@@ -29,12 +32,18 @@ def perform_on_cluster(tasks: Sequence[Task], address: str) -> Iterator[tuple[st
         warnings.filterwarnings("ignore", "Sending large graph")
         try:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
-            for future in distributed.as_completed(_submit(client, tasks), loop=client.loop):
-                yield future.result()
-                future.release()
-        except (TimeoutError, distributed.CancelledError, distributed.KilledWorker) as error:
+            futures = distributed.as_completed(_submit(client, tasks), loop=client.loop)
+            while not futures.is_empty():
+                for future in futures.next_batch(block=False):
+                    yield future.result()
+                    future.release()
+                # Dask itself would wait for ever for a worker to come back.
+                client.wait_for_workers(1, timeout=WORKER_SECONDS)
+                time.sleep(_POLL_SECONDS)
+        except (OSError, distributed.CancelledError, distributed.KilledWorker) as error:
+            cause = "has no workers" if isinstance(error, TimeoutError) else "did not finish"
             raise HeartbookError(
-                f"The cluster at {address} did not finish ({type(error).__name__}). "
+                f"The cluster at {address} {cause} ({type(error).__name__}). "
                 "Check its workers and run again; finished tasks are kept."
             ) from None
 

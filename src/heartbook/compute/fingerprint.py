@@ -13,12 +13,13 @@ import pandas as pd
 PACKAGE = Path(__file__).parent.parent
 LIBRARIES = (
     *("numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "lightgbm", "xgboost", "shap"),
-    *("pyarrow", "python-calamine", "clevercsv", "beautifulsoup4"),
+    *("pyarrow", "python-calamine", "openpyxl", "pyreadstat", "clevercsv", "chardet"),
 )
 LAYERS = (
     "settings",
     "compute",
     "data",
+    "audit",
     "models",
     "validation",
     "explore",

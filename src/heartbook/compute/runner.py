@@ -7,7 +7,8 @@ from typing import Any
 
 from heartbook.compute.cache import Cache
 from heartbook.compute.cluster import perform_on_cluster
-from heartbook.compute.tasks import Task, perform
+from heartbook.compute.local import perform_locally
+from heartbook.compute.tasks import Failure, Task
 from heartbook.errors import Unavailable
 from heartbook.settings import Compute
 
@@ -23,10 +24,20 @@ class Runner:
     def __init__(self, cache: Cache, compute: Compute) -> None:
         self.cache = cache
         self.compute = compute
+        self.failures: dict[str, str] = {}
         self._only_reading = False
 
     def run(self, tasks: Sequence[Task], progress: str | None = None) -> list[Any]:
-        """The tasks' results, in order. `progress` names a progress bar on standard error."""
+        """The tasks' results, in order. Raises `Unavailable` if one of them failed."""
+        results = self.attempt(tasks, progress)
+        for task, result in zip(tasks, results, strict=True):
+            if isinstance(result, Failure):
+                self.failures[task.name] = result.reason
+                raise Unavailable(f"This could not be estimated ({task.name}: {result.reason}).")
+        return results
+
+    def attempt(self, tasks: Sequence[Task], progress: str | None = None) -> list[Any]:
+        """Each task's result or `Failure`. `progress` names a progress bar on standard error."""
         missing = list({task.key: task for task in tasks if task.key not in self.cache}.values())
         if missing and self._only_reading:
             raise Pending(missing)
@@ -65,7 +76,7 @@ class Runner:
                     waiting.append(question)
                     tasks += pending.tasks
             rounds += 1
-            self.run(tasks, f"Computing, round {rounds}" if progress else None)
+            self.attempt(tasks, f"Computing, round {rounds}" if progress else None)
             unanswered = waiting
 
     @contextmanager
@@ -78,13 +89,5 @@ class Runner:
 
     def _perform(self, tasks: Sequence[Task]) -> Iterator[tuple[str, Any]]:
         if self.compute.scheduler:
-            yield from perform_on_cluster(tasks, self.compute.scheduler)
-            return
-        from joblib import Parallel, delayed, parallel_config
-
-        workers = 1 if len(tasks) == 1 else self.compute.workers or -1
-        with parallel_config("loky", inner_max_num_threads=1):
-            parallel = Parallel(workers, batch_size=1, return_as="generator_unordered")
-        yield from parallel(
-            delayed(perform)(it.key, it.code, it.function, *it.arguments) for it in tasks
-        )
+            return perform_on_cluster(tasks, self.compute.scheduler)
+        return perform_locally(tasks, self.compute.workers)

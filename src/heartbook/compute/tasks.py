@@ -1,13 +1,14 @@
 """A task: one call of a pure function of this package, which any worker may run."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from heartbook.compute.fingerprint import code_digest, digest
-from heartbook.errors import HeartbookError
+from heartbook.errors import HeartbookError, describe
 
 
 class Task:
@@ -16,11 +17,22 @@ class Task:
         self.arguments = arguments
         self.code = _code_behind(function)
 
+    @property
+    def name(self) -> str:
+        return self.function.__name__.replace("_", " ")
+
     @cached_property
     def key(self) -> str:
         """Changes with the arguments and with any code that the function can reach."""
         name = self.function.__module__, self.function.__qualname__
         return digest(self.code, name, self.arguments)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """In place of a result that the data do not allow, so that the other tasks go on."""
+
+    reason: str
 
 
 def perform(key: str, code: str, function: Callable[..., Any], *arguments: Any) -> tuple[str, Any]:
@@ -31,7 +43,12 @@ def perform(key: str, code: str, function: Callable[..., Any], *arguments: Any) 
             "Start both afresh, from the same environment."
         )
     with threadpool_limits(1):
-        return key, function(*arguments)
+        try:
+            return key, function(*arguments)
+        except (HeartbookError, MemoryError, OSError, ImportError):
+            raise  # These are about the machine or the request, and not about one result.
+        except Exception as error:
+            return key, Failure(describe(error))
 
 
 def _code_behind(function: Callable[..., Any]) -> str:

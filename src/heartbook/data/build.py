@@ -1,32 +1,27 @@
 """From a sheet of cells and the settings to a table, or to a refusal."""
 
-import sys
-from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from heartbook.data import groups
-from heartbook.data.cells import (
-    as_levels,
-    decimal_marks,
-    level_key,
-    unreadable_cells,
-)
-from heartbook.data.fetch import locate
-from heartbook.data.kinds import guess_kind
-from heartbook.data.read import Sheet, from_frame, read_sheet
-from heartbook.data.table import Sample, Table, Unreadable
-from heartbook.data.variables import BLANK, Variable, find_target, read_predictors
-from heartbook.errors import HeartbookError, suggestion
-from heartbook.settings import Column, DecimalMark, Kind, Settings, Source
+from heartbook.data import learn
+from heartbook.data.cells import find_levels, value_codes
+from heartbook.data.groups import Repeats, find_copies, join_groups
+from heartbook.data.kinds import guess_kind, looks_like_follow_up
+from heartbook.data.numbers import decimal_marks, read_numbers
+from heartbook.data.outcome import Target, find_target
+from heartbook.data.people import Candidate, People, find_people, one_row_each
+from heartbook.data.schema import Schema, match_levels
+from heartbook.data.sheet import Sheet
+from heartbook.data.table import Noted, Sample, Table
+from heartbook.errors import HeartbookError
+from heartbook.settings import SAME_ROLES, Column, DecimalMark, Kind, Settings
 
 MIN_CASES = 10
 """Of each outcome: two for each outer fold, which leaves enough for the inner folds."""
+MIN_GROUPS = 7
+"""Where those rows come in groups: one for each outer fold, and five left for the inner ones."""
 
 _NOT_PREDICTORS = {
     "identifier": "an identifier",
@@ -35,169 +30,221 @@ _NOT_PREDICTORS = {
     "ignore": "set to be ignored",
 }
 
-
-def load_sheet(source: Source, settings: Settings, root: Path) -> Sheet:
-    """The cells of a source's file, after the function that prepares them, if there is one."""
-    path = locate(source, root)
-    sheet = read_sheet(path, [settings.outcome.column, *settings.columns], source.sheet)
-    if source.prepare:
-        prepared = named_function(source.prepare, root)(sheet.cells, root)
-        return from_frame(prepared, sheet.delimiter)
-    return sheet
-
-
-def named_function(name: str, root: Path) -> Callable[..., Any]:
-    """The function written `module:function` in the settings; the module may be in the project."""
-    module, _, function = name.partition(":")
-    sys.path.append(str(root))
-    try:
-        return getattr(import_module(module), function)
-    except (ImportError, AttributeError) as error:
-        raise HeartbookError(f"The settings name the function {name}, but: {error}.") from None
-    finally:
-        sys.path.remove(str(root))
+Columns = dict[str, Column]
+Kinds = dict[str, Kind]
 
 
 def build_table(sheet: Sheet, settings: Settings) -> Table:
     outcome = sheet.require(settings.outcome.column)
     site, stated_id = (name and sheet.require(name) for name in (settings.site, settings.id))
+    if outcome in (site, stated_id) or (site and site == stated_id):
+        raise HeartbookError(f"In the settings: {SAME_ROLES}")
     stated = {name: Column() for name in sheet.cells}
     stated |= {sheet.require(name): column for name, column in settings.columns.items()}
 
-    target = find_target(sheet.cells[outcome], settings.outcome, stated[outcome].missing)
-    observed = target.read(sheet.cells[outcome], stated[outcome].missing).dropna()
-    without_outcome = len(sheet.cells) - len(observed)
-    sheet = replace(sheet, cells=sheet.cells.loc[observed.index])
+    codes = sheet.codes.get(outcome, {})
+    target = find_target(sheet.cells[outcome], settings.outcome, stated[outcome], codes)
+    observed = target.read(sheet.cells[outcome]).dropna()
+    y, rows = observed.to_numpy(dtype=np.int8), observed.index.to_numpy()
+    without_outcome = len(sheet.cells) - len(y)
+    sheet = replace(sheet, cells=sheet.cells.iloc[rows].reset_index(drop=True))
 
+    others = [name for name in stated if name not in (outcome, site, stated_id)]
     kinds = {
-        name: column.kind or guess_kind(sheet.cells[name], column.missing)
-        for name, column in stated.items()
-        if name not in (outcome, site, stated_id)
+        name: stated[name].kind or guess_kind(sheet.cells[name], stated[name]) for name in others
     }
-    numeric = [name for name, kind in kinds.items() if kind == "number"]
-    marks = decimal_marks(sheet, numeric, settings.data.decimal)
-    variables, X, left_out, unreadable = _predictors(sheet, stated, kinds, marks)
+    learned = _learn(sheet, stated, kinds, settings.data.decimal)
+    follow_up = _follow_up(sheet, kinds, learned, y)
+    kinds |= {name: "ignore" for name in follow_up if not stated[name].kind}
+    people, repeats = _group(sheet, stated, kinds, _predictors(learned, kinds), y, stated_id)
+    kinds |= _kinds_given_people(sheet, stated, kinds, people)
 
-    id_column, ids = _identifier(sheet, stated_id, kinds, stated)
-    repeated_ids = int(pd.Series(ids[ids >= 0]).duplicated().sum())
-    duplicates, by_chance = groups.count_duplicates(X)
-    copies = groups.are_copies(duplicates, by_chance, len(X))
-    together = [ids] * bool(repeated_ids) + ([groups.row_codes(X)] if copies else [])
-    sample = Sample(X, observed.to_numpy(dtype=np.int8), groups.join_groups(*together))
-    _require_cases(sample, target.negative, target.positive, id_column if repeated_ids else None)
+    kept = _predictors(learned, kinds)
+    sample = Sample(_values(kept), y, join_groups(people.groups, repeats.codes))
+    _require_cases(sample, target, people.ties)
+    labels = {
+        name: variable.label
+        if stated[variable.column].label
+        else _file_label(sheet, variable.label)
+        for name, (variable, _, _) in kept.items()
+    }
+    labels = learn.short_labels(labels)
+    named = [*filter(None, [stated_id]), *(it for it in kinds if kinds[it] == "identifier")]
     return Table(
         sample=sample,
-        variables=variables,
+        schema=Schema({name: replace(kept[name][0], label=labels[name]) for name in kept}),
         target=target,
-        rows=observed.index.to_numpy(),
-        site=_sites(sheet.cells[site], stated[site]) if site else None,
-        id_column=id_column,
+        rows=rows,
+        site=_sites(sheet, site, stated[site]) if site else None,
         kinds=kinds,
-        left_out=left_out,
+        left_out=_left_out(kinds, learned, follow_up),
         without_outcome=without_outcome,
-        unreadable=unreadable,
-        duplicates=duplicates,
-        by_chance=by_chance,
-        copies_grouped=copies,
-        repeated_ids=repeated_ids,
-        decimal=settings.data.decimal or ("," if "," in marks.values() else None),
+        noted={
+            (name, remark): Noted(rows[mask], _examples(sheet.cells[variable.column][mask]))
+            for name, (variable, _, remarks) in kept.items()
+            for remark, mask in remarks.items()
+        },
+        spellings={
+            name: sheet.cells[name].astype(str).str.strip().value_counts().to_dict()
+            for name in kept
+            if kinds.get(name) == "category"
+        },
+        people=people,
+        identifiers=sheet.cells[named],
+        repeats=repeats,
+        follow_up=follow_up,
+        encoding=None if settings.data.encoding else sheet.encoding,
     )
 
 
-def build_external(sheet: Sheet, table: Table, settings: Settings) -> tuple[Sample, np.ndarray]:
-    """A second table read as the first was, and the positions of its rows that have an outcome."""
-    stated = settings.external.decimal if settings.external else None
-    codes = settings.columns.get(settings.outcome.column, Column()).missing
-    observed = table.target.read(sheet.cells[sheet.require(table.target.column)], codes).dropna()
-    if observed.empty:
-        raise HeartbookError("No row of the external table has an outcome. Fill that column in.")
-    X = read_predictors(sheet, list(table.variables.values()), stated, table.decimal)
-    rows = observed.index.to_numpy()
-    X = X.iloc[rows].reset_index(drop=True)
-    together = []
-    if table.id_column and (name := sheet.find(table.id_column)):
-        together.append(as_levels(sheet.cells[name]).cat.codes.to_numpy()[rows])
-    if groups.are_copies(*groups.count_duplicates(X), len(X)):
-        together.append(groups.row_codes(X))
-    return Sample(X, observed.to_numpy(dtype=np.int8), groups.join_groups(*together)), rows
-
-
-def _predictors(
-    sheet: Sheet, stated: dict[str, Column], kinds: dict[str, Kind], marks: dict[str, DecimalMark]
-) -> tuple[dict[str, Variable], pd.DataFrame, dict[str, str], dict[str, Unreadable]]:
-    variables, values, left_out, unreadable = {}, {}, {}, {}
+def _learn(
+    sheet: Sheet, stated: Columns, kinds: Kinds, decimal: DecimalMark | None
+) -> dict[str, learn.Learned]:
+    """Every variable that the columns of numbers and categories give, by its name."""
+    marks = decimal_marks(sheet, [name for name in kinds if kinds[name] == "number"], decimal)
+    learned = []
     for name, kind in kinds.items():
-        if kind != "number" and kind != "category":
-            left_out[name] = _NOT_PREDICTORS[kind]
-            continue
-        cells, column = sheet.cells[name], stated[name]
-        levels = _ordered_levels(cells, column) if kind == "category" else {}
-        if len(levels) == 1 and _ticked_or_blank(cells, column):
-            levels = {BLANK: BLANK} | levels
-        known = column.model_dump(include={"unit", "description", "per", "missing"})
-        variable = Variable(name, kind, column.label or name, levels=levels, **known)
-        read = variable.read(cells, marks.get(name, "."))
-        if kind == "number" and len(words := unreadable_cells(cells[read.isna()], column.missing)):
-            unreadable[name] = Unreadable(words.index.tolist(), words.tolist())
-        if read.count() == 0:
-            left_out[name] = "empty"
-        elif read.nunique() == 1:
-            left_out[name] = "constant" if read.notna().all() else "constant where it is filled in"
-        else:
-            variables[name], values[name] = variable, read
-    if not variables:
+        cells, codes = sheet.cells[name], sheet.codes.get(name, {})
+        if kind == "number":
+            learned += learn.learn_numbers(cells, stated[name], marks[name], codes)
+        elif kind == "category":
+            learned.append(learn.learn_category(cells, stated[name], codes))
+    return {found[0].name: found for found in learned}
+
+
+def _follow_up(
+    sheet: Sheet, kinds: Kinds, learned: dict[str, learn.Learned], y: np.ndarray
+) -> list[str]:
+    """Ignored columns count too: that the outcome is censored stays true without them."""
+
+    def numbers(name: str) -> np.ndarray:
+        if name in learned:
+            return learned[name][1].to_numpy()
+        return read_numbers(sheet.cells[name]).value
+
+    timed = (name for name, kind in kinds.items() if kind in ("number", "ignore"))
+    return [name for name in timed if looks_like_follow_up(name, numbers(name), y)]
+
+
+def _predictors(learned: dict[str, learn.Learned], kinds: Kinds) -> dict[str, learn.Learned]:
+    kept = {
+        name: (variable, values, remarks)
+        for name, (variable, values, remarks) in learned.items()
+        if kinds[variable.column] == variable.kind and _varies(values)
+    }
+    if not kept:
         raise HeartbookError(
-            "No column can serve as a predictor: all are empty, constant, identifiers, dates or "
-            "free text. Add one, or set a column's `kind` to number or category in study.yml."
+            "No column can serve as a predictor: all are empty, constant, identifiers, dates, free "
+            "text or follow-up. Add one, or set a column's `kind` to number or category."
         )
-    return variables, pd.DataFrame(values).reset_index(drop=True), left_out, unreadable
+    return kept
 
 
-def _ordered_levels(cells: pd.Series, column: Column) -> dict[str, str]:
-    """Each level with its label: those in the settings first, the others in sorted order."""
-    found = {level_key(it): it for it in as_levels(cells, column.missing).cat.categories}
-    levels = {}
-    for level, label in column.levels.items():
-        if level_key(level) not in found:
-            hint = suggestion(level, found.values())
-            raise HeartbookError(f"The column {cells.name!r} has no level {level!r}. {hint}")
-        levels[found[level_key(level)]] = label or found[level_key(level)]
-    return levels | {level: level for level in found.values() if level not in levels}
+def _varies(values: pd.Series) -> bool:
+    known = values.dropna()
+    return len(known) > 0 and bool((known != known.iloc[0]).any())
 
 
-def _ticked_or_blank(cells: pd.Series, column: Column) -> bool:
-    """Whether a column of one value has too many blanks to be a constant with a few gaps."""
-    blanks = as_levels(cells, column.missing).isna().sum()
-    return bool(min(blanks, len(cells) - blanks) >= MIN_CASES)
+def _values(predictors: dict[str, learn.Learned]) -> pd.DataFrame:
+    return pd.DataFrame({name: values for name, (_, values, _) in predictors.items()})
 
 
-def _identifier(
-    sheet: Sheet, stated_id: str | None, kinds: dict[str, Kind], stated: dict[str, Column]
-) -> tuple[str | None, np.ndarray]:
-    """The stated identifier or else the first one found that repeats, with a code for each row."""
-    candidates = [stated_id] if stated_id else [it for it in kinds if kinds[it] == "identifier"]
-    for name in candidates:
-        codes = as_levels(sheet.cells[name], stated[name].missing).cat.codes.to_numpy()
-        if stated_id or codes.max() + 1 < (codes >= 0).sum():
-            return name, codes
-    return None, np.full(len(sheet.cells), -1)
+def _group(
+    sheet: Sheet,
+    stated: Columns,
+    kinds: Kinds,
+    predictors: dict[str, learn.Learned],
+    y: np.ndarray,
+    stated_id: str | None,
+) -> tuple[People, Repeats]:
+    def codes(name: str) -> np.ndarray:
+        return value_codes(sheet.cells[name], stated[name].missing)
+
+    X, ids = _values(predictors), {stated_id: codes(stated_id)} if stated_id else {}
+    candidates = [
+        Candidate(name, kind, bool(stated[name].kind), codes(name))
+        for name, kind in kinds.items()
+        if kind in ("identifier", "text")
+    ]
+    dates = {name: codes(name) for name, kind in kinds.items() if kind == "date"}
+    marks = pd.DataFrame(ids | dates | {it.name: it.codes for it in candidates}).add_prefix("\0")
+    for name in X.columns.intersection(list(kinds)):
+        numbers = X[name].to_numpy() if kinds[name] == "number" else None
+        coded = pd.factorize(X[name], sort=True)[0]
+        candidates.append(Candidate(name, kinds[name], bool(stated[name].kind), coded, numbers))
+    repeats = find_copies(X, y, marks)
+    people = find_people(candidates, X, y, ids, repeats.codes)
+    # Equal rows that would chain most people into one group are a habit of the table, not copies.
+    joined = join_groups(people.groups, repeats.codes)
+    if people.ties and joined is not None and np.bincount(joined).max() > len(y) / 4:
+        repeats = replace(repeats, codes=None)
+    return people, repeats
 
 
-def _sites(cells: pd.Series, column: Column) -> pd.Series:
-    levels = _ordered_levels(cells, column)
-    sites = Variable("", "category", "", missing=column.missing, levels=levels).read(cells)
-    named = sites.astype(object).map(levels).fillna("Not recorded")
+def _kinds_given_people(sheet: Sheet, stated: Columns, kinds: Kinds, people: People) -> Kinds:
+    """What changes once it is known which rows are one person's."""
+    changed: Kinds = {}
+    rows = one_row_each(people.groups, len(sheet.cells))
+    for name in (name for name in kinds if not stated[name].kind):
+        cells = sheet.cells[name]
+        if name in people.identifiers:
+            changed[name] = "identifier"
+        elif kinds[name] == "identifier" and name not in people.coarse:
+            # Repeats that tie nothing together are chance, as among given names.
+            codes = value_codes(cells.iloc[rows])
+            changed[name] = "text" if codes.max() + 1 < (codes >= 0).sum() else "identifier"
+        elif kinds[name] in ("number", "category") and people.ties:
+            # A second identifier, such as a policy number, shows itself on one row for each person.
+            once = cells.iloc[rows].dropna()
+            alone = once.nunique() == len(once) and once.nunique() == cells.nunique()
+            if alone and guess_kind(once, stated[name]) in ("identifier", "text"):
+                changed[name] = "identifier"
+    return changed
+
+
+def _left_out(
+    kinds: Kinds, learned: dict[str, learn.Learned], follow_up: list[str]
+) -> dict[str, str]:
+    reasons = {
+        name: _NOT_PREDICTORS[kind] for name, kind in kinds.items() if kind in _NOT_PREDICTORS
+    }
+    reasons |= {name: "a time of follow-up" for name in follow_up if name in reasons}
+    for name, (variable, values, _) in learned.items():
+        if variable.column not in reasons and not _varies(values):
+            constant = "constant where it is filled in" if values.hasnans else "constant"
+            reasons[name] = constant if values.count() else "empty"
+    return reasons
+
+
+def _file_label(sheet: Sheet, name: str) -> str:
+    return sheet.labels.get(name, name)
+
+
+def _examples(cells: pd.Series) -> list[str]:
+    return cells.astype(str).str.strip().drop_duplicates().head(10).tolist()
+
+
+def _sites(sheet: Sheet, name: str, column: Column) -> pd.Series:
+    cells = sheet.cells[name]
+    found = find_levels(cells, column.missing, column.levels)
+    levels = learn.ordered_levels(cells, found, column, sheet.codes.get(name, {}))
+    named = pd.Series(match_levels(cells, levels, column.missing)).astype(object).map(levels)
     order = list(dict.fromkeys([*levels.values(), "Not recorded"]))
-    typed = pd.Categorical(named, order).remove_unused_categories()
-    return pd.Series(typed, name=column.label or cells.name)
+    typed = pd.Categorical(named.fillna("Not recorded"), order).remove_unused_categories()
+    return pd.Series(typed, name=column.label or name)
 
 
-def _require_cases(sample: Sample, negative: str, positive: str, id_column: str | None) -> None:
-    for count, value in zip(sample.cases, (negative, positive), strict=True):
-        if count < MIN_CASES:
-            by = f"sharing a {id_column!r}" if id_column else "that are copies"
-            note = "" if sample.groups is None else f", counting rows {by} once"
+def _require_cases(sample: Sample, target: Target, ties: list[str]) -> None:
+    for side, value in enumerate((target.negative, target.positive)):
+        rows, groups = int((sample.y == side).sum()), sample.cases[side]
+        if rows < MIN_CASES:
             raise HeartbookError(
-                f"The outcome is {value!r} in only {count} of the rows{note}, and "
-                f"cross-validation needs {MIN_CASES} of each outcome. Add more data."
+                f"The outcome is {value!r} in only {rows} of the rows, and cross-validation needs "
+                f"{MIN_CASES} of each outcome. Add more data."
+            )
+        if groups < (fewest := MIN_GROUPS if ties else MIN_CASES):
+            by = f"sharing a {ties[0]!r}" if ties else "that are copies"
+            raise HeartbookError(
+                f"The outcome is {value!r} in only {groups} of the rows, counting rows {by} once, "
+                f"and cross-validation needs {fewest} of each outcome. Add more data."
             )

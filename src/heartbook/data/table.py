@@ -8,8 +8,11 @@ import numpy as np
 import pandas as pd
 
 from heartbook.compute.fingerprint import digest
-from heartbook.data.variables import Target, Variable
-from heartbook.settings import DecimalMark, Kind
+from heartbook.data.groups import Repeats
+from heartbook.data.outcome import Target
+from heartbook.data.people import People
+from heartbook.data.schema import Remark, Schema, Variable
+from heartbook.settings import Kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +52,10 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Unreadable:
-    """Cells of a column of numbers that hold a word or an infinite value, and count as gaps."""
+class Noted:
+    """The cells of one column that earned a remark: their rows in the file, and some values."""
 
-    rows: list[int]
+    rows: np.ndarray
     values: list[str]
 
 
@@ -62,25 +65,34 @@ class Table:
 
     `rows` gives each row's position among the file's data rows, from 0. `kinds` has the kind of
     every column but the outcome, the site and a stated id; `left_out` says why a column is not a
-    predictor. `duplicates` counts rows that repeat an earlier one, and `by_chance` how many
-    would among unrelated columns.
+    predictor. `identifiers` holds the cells of those that name something, to compare with a second
+    table's. `follow_up` lists the columns that look like a time to the event.
     """
 
     sample: Sample
-    variables: dict[str, Variable]
+    schema: Schema
     target: Target
     rows: np.ndarray
     site: pd.Series | None
-    id_column: str | None
     kinds: dict[str, Kind]
     left_out: dict[str, str]
     without_outcome: int
-    unreadable: dict[str, Unreadable]
-    duplicates: int
-    by_chance: int
-    copies_grouped: bool
-    repeated_ids: int
-    decimal: DecimalMark | None
+    noted: dict[tuple[str, Remark], Noted]
+    spellings: dict[str, dict[str, int]]
+    people: People
+    identifiers: pd.DataFrame
+    repeats: Repeats
+    follow_up: list[str]
+    encoding: str | None
+
+    @property
+    def variables(self) -> dict[str, Variable]:
+        return self.schema.variables
+
+    @property
+    def id_column(self) -> str | None:
+        """The first of the identifiers that tie rows together."""
+        return next((name for name in self.people.ties if name in self.identifiers), None)
 
     @property
     def X(self) -> pd.DataFrame:

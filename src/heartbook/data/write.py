@@ -7,6 +7,8 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
+from heartbook.data.cells import is_typed_number
+
 # What a spreadsheet would evaluate: not a lone sign, and not a signed number or telephone number.
 _FORMULA = r"^\s*(?:[=@].|[+-].*[^\d\s.,'’%$€£¥eE+-]|[+-].*\d[+-]\d)"
 
@@ -21,7 +23,7 @@ def write_csv(parts: Iterable[pd.DataFrame], file: BinaryIO) -> None:
 
 def _as_text(cells: pd.Series) -> pd.Series:
     """Put an apostrophe before any cell that a spreadsheet would take for a formula."""
-    if pd.api.types.is_numeric_dtype(cells):
+    if is_typed_number(cells):
         return cells
     text = cells.astype(str)
     formula = text.str.contains(_FORMULA)

@@ -17,7 +17,8 @@ class Equation:
     """Log odds = intercept + Σ weight × term, where a number's term is its value − `centre`.
 
     Every figure is rounded as printed. `fills` stand in for gaps, and `levels` lists each
-    category's own levels, the reference first; any other level counts as a rare one.
+    category's own levels, the reference first; any other level counts as a rare one. A number is
+    first held within its `limits`.
     """
 
     model: str
@@ -25,6 +26,7 @@ class Equation:
     weights: dict[Term, float]
     fills: dict[str, float | str | None]
     levels: dict[str, list[str]]
+    limits: dict[str, tuple[float, float]]
 
     def term_values(self, case: pd.Series) -> dict[Term, float]:
         values = {}
@@ -33,7 +35,8 @@ class Equation:
             value = self.fills[term.variable] if gap else case[term.variable]
             match term.role:
                 case "value":
-                    values[term] = float(value) - term.centre  # type: ignore[arg-type]
+                    low, high = self.limits[term.variable]
+                    values[term] = min(max(float(value), low), high) - term.centre  # type: ignore[arg-type]
                 case "level":
                     values[term] = float(value == term.level)
                 case "rare":
@@ -64,4 +67,5 @@ def equation(fit: Fit) -> Equation:
         for name, it in codings.items()
     }
     levels = {name: it.levels for name, it in codings.items() if hasattr(it, "levels")}
-    return Equation(fit.model, round(intercept, DIGITS), weights, fills, levels)
+    limits = {name: it.limits for name, it in codings.items() if hasattr(it, "limits")}
+    return Equation(fit.model, round(intercept, DIGITS), weights, fills, levels, limits)

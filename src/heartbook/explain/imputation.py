@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
-from heartbook.validation.intervals import Z
+from heartbook.validation.intervals import Z, t_multiplier
 
 SWEEPS = 8
 DONORS = 5
@@ -58,5 +57,5 @@ def pool(estimates: np.ndarray, variances: np.ndarray) -> pd.DataFrame:
     if copies > 1:
         between = (1 + 1 / copies) * estimates.var(axis=0, ddof=1)
         degrees = (copies - 1) * (1 + within / np.maximum(between, 1e-12 * within)) ** 2
-        half = stdtrit(degrees, 0.975) * np.sqrt(within + between)
+        half = t_multiplier(degrees) * np.sqrt(within + between)
     return pd.DataFrame({"estimate": mean, "low": mean - half, "high": mean + half})

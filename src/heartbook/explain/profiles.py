@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from heartbook.data.variables import common_levels
+from heartbook.data.cells import common_levels
 
 PROFILES = ("Lower risk", "Middling risk", "Higher risk")
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from heartbook.data.people import one_row_each
 from heartbook.data.table import Sample
 from heartbook.models.catalogue import lookup
 from heartbook.models.fitted import Fit
@@ -20,7 +21,11 @@ _METRICS: dict[str, Callable[..., float]] = {"auc": auc, "log_loss": log_loss}
 
 
 def nodes(fit: Fit) -> pd.DataFrame:
-    return describe_tree(fit.pipeline["model"].tree_)
+    """The tree, with its thresholds in each variable's own unit."""
+    found = describe_tree(fit.pipeline["model"].tree_)
+    asked = [fit.terms[max(place, 0)] for place in found["term"]]
+    scales, centres = np.array([(term.scale, term.centre) for term in asked]).T
+    return found.assign(threshold=found["threshold"] * scales + centres)
 
 
 def describe_tree(tree: Any) -> pd.DataFrame:
@@ -73,8 +78,7 @@ def forest_growth(fit: Fit, sample: Sample, recipe: Recipe) -> pd.DataFrame:
 
     # With one row from each group, no out-of-bag row has a copy in the bag.
     sample = tuning_sample(sample, recipe)
-    shuffled = np.random.default_rng(recipe.seed).permutation(len(sample))
-    sample = sample.take(np.sort(shuffled[np.unique(sample.units[shuffled], return_index=True)[1]]))
+    sample = sample.take(one_row_each(sample.groups, len(sample)))
     model = lookup(fit.model).under(recipe)
     matrix = fit.pipeline["encode"].transform(sample.X)
     forest = build(model, fit.params, recipe.seed, len(sample))

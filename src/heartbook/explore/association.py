@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, chdtri
 
+from heartbook.data.schema import Variable
 from heartbook.data.table import Table
-from heartbook.data.variables import Variable
 from heartbook.explore.levels import cross_table, pooled_levels
 from heartbook.validation.comparison import holm
 from heartbook.validation.intervals import LEVEL

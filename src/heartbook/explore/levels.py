@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from heartbook.data.cells import MAX_LEVELS, MIN_LEVEL_ROWS, common_levels
 from heartbook.data.table import Table
-from heartbook.data.variables import MAX_LEVELS, MIN_LEVEL_ROWS, common_levels
 from heartbook.validation.intervals import wilson
 
 OTHER = "Other levels"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from heartbook.data.cells import MIN_LEVEL_ROWS
 from heartbook.data.table import Table
-from heartbook.data.variables import MIN_LEVEL_ROWS
 
 FENCE = 1.5
 """Tukey's rule: an outlier lies more than this many interquartile ranges outside the box."""

@@ -12,8 +12,9 @@ from heartbook.models.catalogue import REFERENCE, lookup
 from heartbook.models.folds import Split
 from heartbook.models.recipe import Recipe
 from heartbook.study import Study
-from heartbook.validation.intervals import Estimate, estimates, fold_mean
-from heartbook.validation.metrics import auc
+from heartbook.validation.intervals import Estimate, estimates
+from heartbook.validation.nested import nested_difference, nested_score
+from heartbook.validation.predictions import Predictions
 
 MODELS = ["ridge", "forest", "boosting"]
 
@@ -22,7 +23,7 @@ def versions(study: Study, linkage: Linkage) -> dict[str, Sample]:
     """The table from as published to restored, each version with more cells emptied."""
     published = pd.DataFrame(
         {
-            name: replace(it, missing=()).read(linkage.published[name].astype(str))
+            name: replace(it, missing=()).read(linkage.published[name].astype(str))[0]
             for name, it in study.table.variables.items()
         }
     )
@@ -52,46 +53,39 @@ def refit(
     return [estimator.predict_proba(it)[:, 1] for it in held_out]
 
 
-def fold_aucs(
-    study: Study, model: str, *samples: Sample, among: np.ndarray | None = None
-) -> np.ndarray:
-    """The AUC on each sample (down) in each outer fold (across), training on the first sample.
+def held_out(study: Study, model: str, *samples: Sample) -> list[list[Predictions]]:
+    """The predictions for each sample in each outer fold, training on the first sample.
 
     Each fold keeps the settings that the study tuned on its training rows, so only cells differ.
-    `among` marks the rows to score, if not all.
     """
-    splits, y = study.splits(), study.table.y
     tasks = [
         Task(refit, model, fit.params, split, study.recipe, *samples)
-        for split, fit in zip(splits, study.held_out_fits(model), strict=True)
+        for split, fit in zip(study.splits(), study.held_out_fits(model), strict=True)
     ]
-    areas = []
-    for split, risks in zip(splits, study.runner.run(tasks), strict=True):
-        scored = slice(None) if among is None else among[split.test]
-        areas.append([auc(y[split.test][scored], it[scored]) for it in risks])
-    return np.array(areas).T
+    by_sample = zip(*study.runner.run(tasks), strict=True)
+    return [list(study.held_out_sets("nested", risks).values()) for risks in by_sample]
 
 
 def ridge_auc(study: Study, sample: Sample, among: np.ndarray | None = None) -> Estimate:
-    """Ridge's nested AUC on one version of the table."""
-    (areas,) = fold_aucs(study, REFERENCE, sample, among=among)
-    return fold_mean(areas, study.recipe.effort.outer_folds, "auc")
+    """Ridge's nested AUC on one version of the table; `among` marks the rows to score."""
+    (sets,) = held_out(study, REFERENCE, sample)
+    return nested_score([it if among is None else it.take(among[it.rows]) for it in sets], "auc")
 
 
 def leak_cost(study: Study, linkage: Linkage) -> pd.DataFrame:
-    """Mean AUCs with corrected intervals, indexed by scenario and model.
+    """Mean AUCs with their intervals, indexed by scenario and model.
 
     A model is trained and tested on the table as "published", or "restored", or trained on the
     one and "deployed" on the other. "inflation" is the paired difference of the first two.
     """
-    tables, folds, found = versions(study, linkage), study.recipe.effort.outer_folds, {}
+    tables, found = versions(study, linkage), {}
     for model in MODELS:
-        published, deployed = fold_aucs(study, model, tables["published"], tables["restored"])
-        restored = [auc(it.observed, it.probability) for it in study.predictions(model).values()]
-        found["published", model] = fold_mean(published, folds, "auc")
-        found["restored", model] = fold_mean(restored, folds, "auc")
-        found["deployed", model] = fold_mean(deployed, folds, "auc")
-        found["inflation", model] = fold_mean(published - restored, folds)
+        published, deployed = held_out(study, model, tables["published"], tables["restored"])
+        restored = list(study.predictions(model).values())
+        found["published", model] = nested_score(published, "auc")
+        found["restored", model] = nested_score(restored, "auc")
+        found["deployed", model] = nested_score(deployed, "auc")
+        found["inflation", model] = Estimate(*nested_difference(published, restored, "auc")[:3])
     return estimates(found, "scenario", "model")
 
 

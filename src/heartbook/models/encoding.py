@@ -13,30 +13,13 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import SplineTransformer
 
-from heartbook.data.read import from_frame
-from heartbook.data.variables import Variable, common_levels, read_predictors
+from heartbook.data.cells import common_levels
+from heartbook.data.numbers import usual_range
 from heartbook.models.terms import Style, Term
-from heartbook.settings import DecimalMark, Missing
+from heartbook.settings import Missing
 
 KNOTS = (0.05, 0.35, 0.65, 0.95)
 BINS = 5
-
-
-class RowReader(TransformerMixin, BaseEstimator):
-    """Reads raw rows as the training table was read. It learns nothing from them."""
-
-    def __init__(self, variables: tuple[Variable, ...], decimal: DecimalMark | None = None) -> None:
-        self.variables = variables
-        self.decimal = decimal
-
-    def fit(self, X: pd.DataFrame, y: object = None) -> Self:
-        return self
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return True
-
-    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
-        return read_predictors(from_frame(X), self.variables, last_resort=self.decimal)
 
 
 class Encoder(TransformerMixin, BaseEstimator):
@@ -72,10 +55,13 @@ class Encoder(TransformerMixin, BaseEstimator):
 
 @dataclass(frozen=True)
 class NumberCoding:
+    """A value beyond the `limits` is held at them."""
+
     terms: list[Term]
     fill: float
     spline: SplineTransformer | None = None
     edges: np.ndarray | None = None
+    limits: tuple[float, float] = (-np.inf, np.inf)
 
     @classmethod
     def learn(cls, values: pd.Series, style: Style, indicate: bool) -> Self:
@@ -89,18 +75,20 @@ class NumberCoding:
                 [Term(name, "code")], np.nan if indicate else fill, None, edges[edges < known.max()]
             )
         if style == "native" and indicate:
-            return cls([Term(name, "value")], np.nan)
-        terms, spline = [Term(name, "value")], None
-        if style in ("linear", "spline"):
-            filled = np.where(np.isnan(raw), fill, raw)
-            spread = float(filled.std()) if np.ptp(filled) else 1.0
-            terms = [Term(name, "value", centre=float(filled.mean()), scale=spread)]
+            return cls([_fit_for_32_bits(name, known, fill)], np.nan)
+        gaps = [Term(name, "missing")] if indicate else []
+        if style in ("tree", "native"):
+            return cls([_fit_for_32_bits(name, known, fill), *gaps], fill)
+        limits, spline = _limits(known), None
+        filled = np.where(np.isnan(raw), fill, raw).clip(*limits)
+        spread = float(filled.std()) if np.ptp(filled) else 1.0
+        terms = [Term(name, "value", centre=float(filled.mean()), scale=spread)]
         if style == "spline" and len(np.unique(known[:1000])) >= 10:
             knots = np.unique(np.quantile(known, KNOTS))[:, None]
             if len(knots) > 2:
                 spline = SplineTransformer(knots=knots, extrapolation="constant").fit(knots)
                 terms += [Term(name, "spline", str(k + 1)) for k in range(spline.n_features_out_)]
-        return cls(terms + [Term(name, "missing")] * indicate, fill, spline)
+        return cls(terms + gaps, fill, spline, limits=limits)
 
     def encode(self, values: pd.Series) -> list[np.ndarray]:
         gap = np.isnan(raw := values.to_numpy(dtype=float))
@@ -109,10 +97,30 @@ class NumberCoding:
             return [
                 np.where(np.isnan(filled), len(self.edges) + 1, self.edges.searchsorted(filled))
             ]
-        columns = [(filled - self.terms[0].centre) / self.terms[0].scale]
+        columns = [(filled.clip(*self.limits) - self.terms[0].centre) / self.terms[0].scale]
         if self.spline is not None:
             columns += list(self.spline.transform(filled[:, None]).T)
         return columns + [gap] * (self.terms[-1].role == "missing")
+
+
+def _limits(values: np.ndarray) -> tuple[float, float]:
+    """A few wild values would flatten a straight line, so they are held at the last tame one."""
+    low, high = usual_range(values)
+    if low == high:
+        return -np.inf, np.inf
+    tame = values[(values >= low) & (values <= high)]
+    return (
+        float(tame.min()) if values.min() < low else low,
+        float(tame.max()) if values.max() > high else high,
+    )
+
+
+def _fit_for_32_bits(name: str, values: np.ndarray, median: float) -> Term:
+    """Trees cannot part values within 1e-7 of each other, or that share seven digits."""
+    distances = np.abs(values - median)
+    spread = float(np.median(distances[distances > 0])) if distances.any() else 1.0
+    scale = 10.0 ** np.floor(np.log10(spread)) if spread < 0.01 else 1.0
+    return Term(name, "value", centre=median if abs(median) > 1e4 * spread else 0.0, scale=scale)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """`heartbook check`: how each column was read, and what the audit found."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from textwrap import fill
 
+from heartbook.audit import Finding
 from heartbook.data.table import Table
 from heartbook.errors import some
 from heartbook.settings import Settings
@@ -23,27 +25,36 @@ def check(folder: Path) -> None:
     if table.sample.groups is not None:
         print(f"Groups      {table.sample.size:,}")
     if study.settings.external:
-        print(f"External    {len(study.external[0]):,} rows")
+        print(f"External    {len(study.external.sample):,} rows")
     print(f"Predictors  {len(table.variables):,}\n")
     width = min(max(len(name) for name in ["Column", *table.kinds]), 40)
     print(f"{'Column':{width}}  {'Read as':10}  {'Missing':>9}  Values")
     for name, kind in table.kinds.items():
-        gaps = f"{table.X[name].isna().sum():,}" if name in table.variables else ""
+        used = [it.name for it in table.variables.values() if it.column == name]
+        gaps = f"{table.X[used[0]].isna().sum():,}" if used else ""
         print(f"{name:{width}}  {kind:10}  {gaps:>9}  {describe_values(table, name)}")
     print("\nThe audit found:" if findings else "\nThe audit found nothing to report.")
+    print_findings(findings)
+
+
+def print_findings(findings: Iterable[Finding]) -> None:
+    """`!` marks what is serious and `?` a doubt. A cure gets a line of its own."""
     for finding in findings:
-        mark = "! " if finding.serious else "- "
-        print(
-            fill(
-                f"{finding.text} {finding.detail}", 100, initial_indent=mark, subsequent_indent="  "
+        mark = "! " if finding.serious else "? " if finding.cure else "- "
+        said = f"{finding.observation} {finding.detail}"
+        print(fill(said, 100, initial_indent=mark, subsequent_indent="  "))
+        if finding.cure:
+            print(f"  {finding.cure}")
+
+
+def describe_values(table: Table, column: str) -> str:
+    said = []
+    for variable in table.variables.values():
+        if variable.column == column and variable.kind == "category":
+            said.append(some(variable.levels, 6))
+        elif variable.column == column:
+            values, unit = table.X[variable.name], f" {variable.written_unit}".rstrip()
+            said.append(
+                f"{values.min():.10g} to {values.max():.10g}{unit}, mean {values.mean():.6g}"
             )
-        )
-
-
-def describe_values(table: Table, name: str) -> str:
-    if name in table.left_out:
-        return f"left out: {table.left_out[name]}"
-    values = table.X[name]
-    if table.variables[name].kind == "category":
-        return some(table.variables[name].levels, 6)
-    return f"{values.min():.10g} to {values.max():.10g}, mean {values.mean():.6g}"
+    return "; and ".join(said) or f"left out: {table.left_out.get(column, 'constant')}"

@@ -2,6 +2,7 @@
 
 import yaml
 
+from heartbook.audit import Finding
 from heartbook.data.table import Table
 from heartbook.project.check import describe_values
 from heartbook.settings import Settings
@@ -18,14 +19,14 @@ data:
 
 outcome:
   column: {column}
-  positive: {positive} # {share:.1%} of the rows; the other value is {negative}
+  positive: {positive} # {share:.1%} of the rows; the others are {negative}
   # label: what the outcome is called in a sentence
   # positive_label: what the positive rows are called in figures
   # negative_label: and the others
 
 # Where each row comes from. Each site is then held out in turn. It is never a predictor.
 site:{site}
-# Rows that share this column's value stay in the same fold. It is never a predictor.
+# Rows that share this column's value, or an identifier's below, stay in the same fold.
 id:{identifier}
 
 # What the report calls a row and a site. Add `rows` or `sites` for a plural that is not "-s".
@@ -63,27 +64,42 @@ seed: 42
 """
 
 
-def commented_settings(settings: Settings, table: Table, checksum: str | None) -> str:
+def commented_settings(
+    settings: Settings, table: Table, findings: list[Finding], checksum: str | None
+) -> str:
     source = settings.data.model_dump(exclude_none=True) | (
         {"sha256": checksum} if checksum else {}
     )
-    identifier = table.id_column
+    doubts = {"": ""} | dict.fromkeys(table.kinds, "")
+    for finding in (finding for finding in findings if finding.cure):
+        for name in finding.columns or [""]:
+            doubts[name] = doubts.get(name, "") + _comment(f"? {finding.text}")
+    identifier = settings.id or table.id_column
     columns = [
-        f"  {_quoted(name)}: {{kind: {kind}}} # {describe_values(table, name)}\n"
+        f"  {_quoted(name)}: {{kind: {kind}}}{_comment(describe_values(table, name), ' ')}"
+        + doubts[name]
         for name, kind in table.kinds.items()
         if name != identifier
     ]
+    positive = table.target.positive if len(table.target.coding) == 2 else settings.outcome.positive
     return _LAYOUT.format(
-        data="".join(f"  {key}: {_quoted(value)}\n" for key, value in source.items()),
+        data="".join(f"  {key}: {_quoted(value)}\n" for key, value in source.items()) + doubts[""],
         column=_quoted(table.target.column),
-        positive=_quoted(table.target.positive),
+        positive=_quoted(str(positive)),
         negative=_quoted(table.target.negative),
         share=table.y.mean(),
         site=f" {_quoted(settings.site)}" if settings.site else "",
-        identifier=f" {_quoted(identifier)}" if identifier else "",
+        identifier=f" {_quoted(identifier)}" + f"\n{doubts.get(identifier, '')}".rstrip()
+        if identifier
+        else "",
         row=_quoted(settings.words.row),
         columns="".join(columns),
     )
+
+
+def _comment(text: str, indent: str = "    ") -> str:
+    """On one line, and without the control characters that YAML forbids even in a comment."""
+    return f"{indent}# {''.join(it if it.isprintable() else ' ' for it in text)}\n"
 
 
 def _quoted(text: str) -> str:

@@ -5,10 +5,13 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from heartbook.audit import Finding, audit
 from heartbook.compute.fingerprint import file_digest
-from heartbook.data.build import build_table, load_sheet
+from heartbook.data.build import build_table
+from heartbook.data.source import load_sheet
 from heartbook.errors import HeartbookError
 from heartbook.project import template
+from heartbook.project.check import print_findings
 from heartbook.project.guesses import commented_settings
 from heartbook.settings import DecimalMark, Settings
 
@@ -24,13 +27,15 @@ def new(
     kaggle: str | None = None,
     sheet: str | None = None,
     decimal: DecimalMark | None = None,
+    encoding: str | None = None,
 ) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise HeartbookError(f"{folder} exists and is not an empty folder. Choose another name.")
     if not (data and target) and any(
-        (data, target, positive, site, identifier, row, kaggle, sheet, decimal)
+        (data, target, positive, site, identifier, row, kaggle, sheet, decimal, encoding)
     ):
         raise HeartbookError("For your own table, give both --data FILE and --target COLUMN.")
+    doubts = []
     # The project is put together elsewhere, so that a refusal leaves nothing behind.
     try:
         with tempfile.TemporaryDirectory() as scratch:
@@ -41,6 +46,7 @@ def new(
                     "kaggle": kaggle,
                     "sheet": sheet,
                     "decimal": decimal,
+                    "encoding": encoding,
                 }
                 given = {
                     "data": source | {"kaggle_file": kaggle and data.as_posix()},
@@ -49,7 +55,7 @@ def new(
                     "id": identifier,
                     "words": {"row": row},
                 }
-                _draft_report(draft, Settings.parse(given, "the options"), data)
+                doubts = _draft_report(draft, Settings.parse(given, "the options"), data)
             else:
                 template.copy_heart_book(draft)
             template.add_environment(draft)
@@ -58,12 +64,14 @@ def new(
                 shutil.move(item, folder / item.name)
     except OSError as error:
         raise HeartbookError(f"Could not write the project {folder}: {error}.") from None
+    print_findings(doubts)
     print(f"Wrote {folder}. Look over {folder / 'study.yml'}, then run:")
     quoted = shlex.quote(str(folder))
     print(f"  heartbook check {quoted}\n  quarto render {quoted}")
 
 
-def _draft_report(draft: Path, settings: Settings, data: Path) -> None:
+def _draft_report(draft: Path, settings: Settings, data: Path) -> list[Finding]:
+    """Write the project, and return the doubts about its table."""
     copy = draft / settings.data.file
     if not settings.data.kaggle:
         if not data.is_file():
@@ -72,5 +80,8 @@ def _draft_report(draft: Path, settings: Settings, data: Path) -> None:
         shutil.copyfile(data, copy)
     table = build_table(load_sheet(settings.data, settings, draft), settings)
     checksum = file_digest(copy) if settings.data.kaggle else None
-    (draft / "study.yml").write_text(commented_settings(settings, table, checksum), "utf-8")
+    findings = audit(table)
+    written = commented_settings(settings, table, findings, checksum)
+    (draft / "study.yml").write_text(written, "utf-8")
     template.copy_report(draft, table.target.column)
+    return [finding for finding in findings if finding.cure or finding.serious]

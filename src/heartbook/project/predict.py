@@ -22,6 +22,7 @@ def predict(
     output: Path | None = None,
     sheet: str | None = None,
     decimal: DecimalMark | None = None,
+    encoding: str | None = None,
 ) -> None:
     study = Study.open(folder)
     inputs = file, study.root / "study.yml", *study.files
@@ -33,7 +34,7 @@ def predict(
         )
     study = _left_by_fit(study, model)
     fit = study.fit(model)
-    rows = read_sheet(file, study.table.variables, sheet)
+    rows = read_sheet(file, study.table.schema.columns, sheet, encoding)
     added = score_rows(rows, study.table, fit, study.threshold, decimal)
     result = pd.concat([rows.cells, added], axis="columns")
     if output:
@@ -41,13 +42,14 @@ def predict(
             write_csv([result], destination)
     else:
         write_csv([result], sys.stdout.buffer)
-    summary = (
-        f"Scored {len(result):,} rows with {fit.model}, at a threshold of {study.threshold:.3g}."
-    )
+    scored = added["probability"].count()
+    summary = f"Scored {scored:,} rows with {fit.model}, at a threshold of {study.threshold:.3g}."
     if len(study.models) < len(MODELS) and not model:
         summary += f" Only {len(study.models)} of the {len(MODELS)} models are fitted."
     if flagged := (added["flags"] != "").sum():
-        summary += f" Flagged: {flagged:,}, for values outside the training range; see `flags`."
+        summary += f" Flagged: {flagged:,}; see `flags`."
+    if unscored := len(added) - scored:
+        summary += f" Without a risk, for a level that the training table never had: {unscored:,}."
     print(summary, file=sys.stderr)
 
 

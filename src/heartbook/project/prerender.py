@@ -1,5 +1,6 @@
 """`heartbook prerender`: all that must happen before Quarto runs the first chapter."""
 
+import math
 import shutil
 from importlib.metadata import version
 from pathlib import Path
@@ -26,6 +27,13 @@ def prerender(folder: Path) -> None:
         # The solutions rerun the workshops' cells.
         lessons = digest(*map(file_digest, sorted(workshops.glob("*.qmd"))))
         _thaw(study.root, "chapters/workshops/solutions", lessons)
+
+
+def current_since(study: Study) -> float:
+    """When a render first saw the study as it is now; infinity if none has."""
+    stamp = study.root / "_freeze" / "fingerprint-book"
+    seen = stamp.is_file() and stamp.read_text() == _fingerprint(study)
+    return stamp.stat().st_mtime if seen else math.inf
 
 
 def _fingerprint(study: Study) -> str:

@@ -100,4 +100,9 @@ def capital(text: str) -> str:
 def folded(text: str, width: int = 26, lines: int = 2) -> str:
     """A label broken over a few short lines, so that a long name cannot squeeze a figure."""
     parts = wrap(text, width) or [""]
-    return "\n".join(parts[:lines]) + "…" * (len(parts) > lines)
+    if len(parts) > lines:
+        # Long names often start alike and end differently, so it is their middle that goes.
+        kept = width // 2 if lines == 1 else width - 1
+        start = parts[: lines - 1] or [text[: width - kept - 1].rstrip()]
+        return "\n".join(start) + ("…" if lines == 1 else "\n…") + text[-kept:].lstrip()
+    return "\n".join(parts)

@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from heartbook.audit import Finding, audit, external, in_order, leaks
 from heartbook.compute.cache import Cache
 from heartbook.compute.runner import Runner
-from heartbook.compute.tasks import Task
-from heartbook.data.audit import Finding, audit
-from heartbook.data.read import Sheet, from_frame
+from heartbook.compute.tasks import Failure, Task
+from heartbook.data.external import External
+from heartbook.data.sheet import Sheet, from_frame
 from heartbook.data.table import Sample, Table
 from heartbook.errors import HeartbookError, Unavailable, suggestion
 from heartbook.models import training
@@ -27,8 +27,8 @@ from heartbook.study import tables
 from heartbook.study.evidence import Evidence
 from heartbook.study.explanation import Explanation
 from heartbook.validation import comparison, splits
-from heartbook.validation.intervals import score_one_set
 from heartbook.validation.predictions import Predictions
+from heartbook.validation.sites import by_site, score_sites
 
 WORK = Path(".heartbook")
 """A project's disposable folder."""
@@ -60,6 +60,8 @@ class Study:
         self.explain = Explanation(self)
         self._sheets = sheets
         self._splits: dict[str, list[Split]] = {}
+        self._failures: dict[str, dict[str, str]] = {}
+        self._scores: dict[str, pd.DataFrame] = {}
         self._predictions: dict[tuple[str, str], dict[str, Predictions]] = {}
 
     @classmethod
@@ -80,7 +82,11 @@ class Study:
         **settings: Any,
     ) -> Self:
         """A study of a DataFrame. Other keywords are keys of study.yml, such as `site`."""
-        outcome = {"column": target, "positive": None if positive is None else str(positive)}
+        if isinstance(positive, list | tuple | set | range):
+            positive = [str(value) for value in positive]
+        elif positive is not None:
+            positive = str(positive)
+        outcome = {"column": target, "positive": positive}
         given = {"data": {"file": "DataFrame"}, "outcome": outcome} | settings
         if external is not None:
             given["external"] = {"file": "DataFrame"}
@@ -101,8 +107,8 @@ class Study:
         return tables.main_table(self.settings, self.root, self.runner.cache, self._sheets)
 
     @cached_property
-    def external(self) -> tuple[Sample, np.ndarray]:
-        """The second table, and the position of each of its rows in its file."""
+    def external(self) -> External:
+        """The second table."""
         if not self.settings.external:
             raise Unavailable(
                 "The settings name no second table, so there is no external validation."
@@ -114,8 +120,19 @@ class Study:
         """What the audit found, the serious things first."""
         found = tables.remembered(self.runner.cache, Task(audit, self.table))
         if self.settings.external:
-            return tables.overlap(self.table, self.external[0]) + found
+            return in_order([*external.findings(self.table, self.external), *found])
         return found
+
+    @cached_property
+    def concerns(self) -> list[Finding]:
+        """The findings, and those that only fitting can bring."""
+        found = [
+            Finding("failure", f"The model {name} is withheld: it failed with {why}.", serious=True)
+            for name, why in self.failures.items()
+        ]
+        if not any(finding.topic == "leak" for finding in self.findings):
+            found += leaks.too_good(self.leaderboard()["auc"].max())
+        return in_order([*self.findings, *found])
 
     def check(self) -> list[Finding]:
         """Read everything that the settings name, refusing what is wrong, and fit nothing."""
@@ -169,13 +186,11 @@ class Study:
 
     def pipeline(self, model: str | None = None) -> Any:
         """A fitted scikit-learn pipeline that accepts a DataFrame of raw rows."""
-        from sklearn.pipeline import Pipeline
+        from heartbook.models.pipeline import RawRowPipeline, RowReader
 
-        from heartbook.models.encoding import RowReader
-
-        reader = RowReader(tuple(self.table.variables.values()), self.table.decimal)
         # A copy, so that refitting it cannot alter the study's answers.
-        return Pipeline([("read", reader), *self.fit(model).unpickle().steps])
+        steps = self.fit(model).unpickle().steps
+        return RawRowPipeline([("read", RowReader(self.table.schema)), *steps])
 
     def splits(self, validation: str = "nested") -> list[Split]:
         if validation not in self._splits:
@@ -236,7 +251,8 @@ class Study:
     def predictions(self, model: str, validation: str = "nested") -> dict[str, Predictions]:
         """A model's predictions for each held-out set, by the set's label."""
         if (model, validation) not in self._predictions:
-            self._predictions[model, validation] = self._predict_sets(model, validation)
+            risks = self._risks(model, validation)
+            self._predictions[model, validation] = self.held_out_sets(validation, risks)
         return self._predictions[model, validation]
 
     def pooled(self, model: str | None = None) -> Predictions:
@@ -247,19 +263,21 @@ class Study:
     @cached_property
     def fold_scores(self) -> pd.DataFrame:
         """A column for each metric, indexed by model and outer fold."""
-        return self.ask(comparison.score_folds, self._all_predictions("nested"))
+        return self.ask(comparison.score_folds, self.all_predictions())
 
     def scores(self, validation: str = "nested") -> pd.DataFrame:
         """`estimate`, `low` and `high`, indexed by model and metric; for sites, first by fold."""
-        if validation == "nested":
-            return self._nested_scores
-        tasks = {
-            (fold, model): Task(score_one_set, held_out, self.settings.seed)
-            for model, folds in self._all_predictions(validation).items()
-            for fold, held_out in folds.items()
-        }
-        scores = pd.concat(self.runner.run_each(tasks), names=["fold", "model"])
-        return scores if validation == "site" else scores.droplevel("fold")
+        if validation not in self._scores:
+            sets = self.all_predictions(validation)
+            if validation == "nested":
+                tasks = [Task(comparison.summarise, {name: sets[name]}) for name in sets]
+                self._scores[validation] = pd.concat(self.runner.run(tasks))
+            else:
+                each = {name: Task(score_sites, sets[name], self.settings.seed) for name in sets}
+                scores = pd.concat(self.runner.run_each(each), names=["model"]).swaplevel(0, 1)
+                scores = scores.loc[list(sets[BASELINE])]
+                self._scores[validation] = scores if validation == "site" else scores.droplevel(0)
+        return self._scores[validation]
 
     def leaderboard(self) -> pd.DataFrame:
         """Each model's nested scores, from the lowest log loss up."""
@@ -267,14 +285,13 @@ class Study:
         return means.sort_values("log_loss", kind="stable").rename_axis(columns=None)
 
     def differences(self, metric: str = "log_loss", against: str = REFERENCE) -> pd.DataFrame:
-        """Paired differences from one model, with corrected intervals and Holm-adjusted p."""
-        return comparison.paired_differences(
-            self.fold_scores, self.recipe.effort.outer_folds, metric, against
-        )
+        """Paired differences from one model, with intervals and Holm-adjusted p."""
+        self.predictions(against)  # which says why, if that model failed
+        return self.ask(comparison.paired_differences, self.all_predictions(), metric, against)
 
     @cached_property
     def choice(self) -> comparison.Choice:
-        return comparison.choose(self.fold_scores, self.recipe.effort.outer_folds)
+        return self.ask(comparison.choose, self.all_predictions())
 
     def predict(self, rows: pd.DataFrame, model: str | None = None) -> pd.DataFrame:
         """The rows with `probability`, `prediction` and `flags` added."""
@@ -283,42 +300,62 @@ class Study:
         added = score_rows(from_frame(rows), self.table, self.fit(model), self.threshold)
         return pd.concat([rows, added.set_axis(rows.index)], axis="columns")
 
-    @cached_property
-    def _nested_scores(self) -> pd.DataFrame:
-        return comparison.summarise(self.fold_scores, self.recipe.effort.outer_folds)
+    @property
+    def failures(self) -> dict[str, str]:
+        """Why each model that could not be validated is missing from the scores."""
+        return {name: why for it in self.validations for name, why in self._failed(it).items()}
 
-    def _all_predictions(self, validation: str) -> dict[str, dict[str, Predictions]]:
-        if validation != "external":
-            # The slow models go first, so that no worker is left alone with one at the end.
-            tasks = (self.hold_out_tasks(name, validation) for name in reversed(self.models))
-            self.runner.run([*chain.from_iterable(tasks)])
-        else:
-            rows = self.external[0]
-            self.runner.run([Task(training.predict_with, self.fit(it), rows) for it in self.models])
-        return {name: self.predictions(name, validation) for name in [*self.models, BASELINE]}
+    def all_predictions(self, validation: str = "nested") -> dict[str, dict[str, Predictions]]:
+        """The predictions of every model that did not fail, and of the prevalence."""
+        failed = self._failed(validation)
+        if len(failed) == len(self.models):
+            raise HeartbookError(
+                f"No model could be fitted; ridge failed with {failed[REFERENCE]}."
+            )
+        names = [name for name in [*self.models, BASELINE] if name not in failed]
+        return {name: self.predictions(name, validation) for name in names}
 
-    def _predict_sets(self, model: str, validation: str) -> dict[str, Predictions]:
+    def held_out_sets(
+        self, validation: str, risks: Sequence[np.ndarray] | None
+    ) -> dict[str, Predictions]:
+        """Risks for each split, as the sets to score. Without risks, the training prevalence."""
         sample, y = self.table.sample, self.table.y
         if validation == "external":
-            sample = self.external[0]
-            sets = [Split("external", np.arange(len(y)), np.arange(len(sample)))]
+            sample = self.external.sample
+            parts = [Split("external", np.arange(len(y)), np.arange(len(sample)))]
         else:
-            sets = self.splits(validation)
-        shares = [np.full(len(it.test), y[it.train].mean()) for it in sets]
+            parts = self.splits(validation)
+        sets = {}
+        for place, split in enumerate(parts):
+            share = y[split.train].mean()
+            risk = np.full(len(split.test), share) if risks is None else risks[place]
+            threshold = self.settings.stated_threshold or share
+            sets[split.label] = Predictions.of(sample, split.test, risk, threshold)
+        return by_site(list(sets.values()), self.sites) if validation == "site" else sets
+
+    def _failed(self, validation: str) -> dict[str, str]:
+        if validation not in self._failures:
+            # The slow models go first, so that no worker is left alone with one at the end.
+            tasks = [
+                (name, task)
+                for name in reversed(self.models)
+                for task in (
+                    [self.fit_task(name)]
+                    if validation == "external"
+                    else self.hold_out_tasks(name, validation)
+                )
+            ]
+            results = self.runner.attempt([task for _, task in tasks])
+            self._failures[validation] = {
+                name: result.reason
+                for (name, _), result in zip(tasks, results, strict=True)
+                if isinstance(result, Failure)
+            }
+        return self._failures[validation]
+
+    def _risks(self, model: str, validation: str) -> list[np.ndarray] | None:
         if model == BASELINE:
-            risks = shares
-        elif validation == "external":
-            risks = [self.ask(training.predict_with, self.fit(model), sample)]
-        else:
-            risks = [it.probability for it in self.held_out_fits(model, validation)]
-        stated = self.settings.stated_threshold
-        return {
-            split.label: Predictions(
-                split.test,
-                sample.y[split.test],
-                risk,
-                np.full_like(share, stated) if stated else share,
-                None if sample.groups is None else sample.groups[split.test],
-            )
-            for split, risk, share in zip(sets, risks, shares, strict=True)
-        }
+            return None
+        if validation == "external":
+            return [self.ask(training.predict_with, self.fit(model), self.external.sample)]
+        return [fit.probability for fit in self.held_out_fits(model, validation)]

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from heartbook.audit.rows import count_parameters
 from heartbook.compute.tasks import Task
-from heartbook.data.audit import count_parameters
 from heartbook.data.table import Sample
 from heartbook.errors import Unavailable
 from heartbook.models.catalogue import BASELINE, REFERENCE
@@ -17,9 +17,12 @@ from heartbook.models.fitted import HeldOut
 from heartbook.models.recipe import Recipe
 from heartbook.validation import decisions
 from heartbook.validation.calibration import Calibration, calibrate, effect_of_updating
-from heartbook.validation.intervals import estimates, fold_mean, score_one_set
+from heartbook.validation.intervals import estimates
 from heartbook.validation.metrics import auc
+from heartbook.validation.nested import nested_score
 from heartbook.validation.sample_size import SampleSize, judge_size, learning_curve
+from heartbook.validation.sites import AcrossSites, across_sites, score_sites
+from heartbook.validation.splits import MAX_SITES
 from heartbook.validation.subgroups import assess, divide
 
 if TYPE_CHECKING:
@@ -110,6 +113,18 @@ class Evidence:
             found |= {(name, fold): area for fold, area in areas.items()}
         return estimates(found, "treatment", "fold")
 
+    def largest_sites(self) -> list[str]:
+        """The held-out sites, in their own order; no more than a figure can show."""
+        sizes = pd.Series(
+            {it: len(rows) for it, rows in self.study.predictions(BASELINE, "site").items()}
+        )
+        return list(sizes.index[sizes.rank(method="first", ascending=False) <= MAX_SITES])
+
+    def across_sites(self, model: str | None = None) -> AcrossSites:
+        """The mean AUC within a held-out site, and the range to expect at another."""
+        sets = self.study.predictions(model or self.study.choice.model, "site")
+        return self.study.ask(across_sites, sets)
+
     def site_alone(self) -> float:
         """The nested AUC of knowing nothing but the site."""
         sites, y, areas = self.study.sites.cat.codes.to_numpy(), self.study.table.y, []
@@ -147,14 +162,8 @@ class Evidence:
     def _areas(self, validation: str, fits: Sequence[HeldOut]) -> dict[str, Iterable[float]]:
         """The AUC of a variant's fits: the mean of the outer folds, or one for each site."""
         study = self.study
-        sets = {
-            label: replace(it, probability=fit.probability)
-            for (label, it), fit in zip(
-                study.predictions(BASELINE, validation).items(), fits, strict=True
-            )
-        }
+        sets = study.held_out_sets(validation, [fit.probability for fit in fits])
         if validation == "nested":
-            areas = [auc(it.observed, it.probability) for it in sets.values()]
-            return {"nested": fold_mean(areas, study.recipe.effort.outer_folds, "auc")}
-        tasks = {label: Task(score_one_set, it, study.settings.seed) for label, it in sets.items()}
-        return {label: it.loc["auc"] for label, it in study.runner.run_each(tasks).items()}
+            return {"nested": nested_score(list(sets.values()), "auc")}
+        scores = study.ask(score_sites, sets, study.settings.seed).xs("auc", level="metric")
+        return dict(scores.iterrows())

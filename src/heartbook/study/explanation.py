@@ -10,7 +10,7 @@ from heartbook.explain import linear, odds, shap_values, trees
 from heartbook.explain.equation import Equation, equation
 from heartbook.models.catalogue import REFERENCE, family, lookup
 from heartbook.models.terms import Term
-from heartbook.validation.intervals import estimates, fold_mean
+from heartbook.validation.intervals import corrected_t, estimates
 
 if TYPE_CHECKING:
     from heartbook.study.core import Study
@@ -32,7 +32,7 @@ class Explanation:
         """The rise in held-out log loss when a variable is shuffled, largest first."""
         fits = self.study.held_out_fits(model or self.study.choice.model)
         rises = pd.DataFrame([fit.importance for fit in fits if fit.importance])
-        found = estimates({name: fold_mean(it, len(rises)) for name, it in rises.items()})
+        found = estimates({name: corrected_t(it, len(rises)) for name, it in rises.items()})
         return found.sort_values("estimate", ascending=False, kind="stable")
 
     def cases(self) -> pd.DataFrame:

@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from heartbook.compute.files import replacing
-from heartbook.data.build import named_function
+from heartbook.data.source import call_named
 from heartbook.data.write import write_csv
-from heartbook.models.catalogue import BASELINE, MODELS
+from heartbook.models.catalogue import MODELS
 from heartbook.study.core import Study
 
 Question = Callable[[], object]
@@ -24,11 +24,12 @@ def compute(study: Study, progress: bool = False) -> None:
 
 def _questions(study: Study) -> Iterator[Question]:
     yield from (partial(study.scores, it) for it in study.validations)
+    yield from (lambda: study.choice, study.evidence.across_sites)
     yield from (partial(study.fit, it) for it in reversed(study.models))
     if len(study.models) < len(MODELS):
         return
     if study.settings.also_compute:
-        yield from named_function(study.settings.also_compute, study.root)(study)
+        yield from call_named(study.settings.also_compute, study.root, study)
     evidence, explain = study.evidence, study.explain
     yield from (
         evidence.gap_treatments,
@@ -77,9 +78,9 @@ def write_results(study: Study, folder: Path) -> None:
 
 def _prediction_rows(study: Study) -> Iterator[pd.DataFrame]:
     for validation in study.validations:
-        rows = study.external[1] if validation == "external" else study.table.rows
-        for model in [*study.models, BASELINE]:
-            for fold, held_out in study.predictions(model, validation).items():
+        rows = study.external.rows if validation == "external" else study.table.rows
+        for model, sets in study.all_predictions(validation).items():
+            for fold, held_out in sets.items():
                 yield pd.DataFrame(
                     {
                         "validation": validation,

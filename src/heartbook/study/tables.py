@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from heartbook.compute.cache import Cache
 from heartbook.compute.fingerprint import code_digest, digest, file_digest, folder_digest
 from heartbook.compute.tasks import Task
-from heartbook.data.audit import Finding
-from heartbook.data.build import build_external, build_table, load_sheet
+from heartbook.data.build import build_table
+from heartbook.data.external import External, build_external
 from heartbook.data.fetch import locate
-from heartbook.data.read import Sheet
-from heartbook.data.table import Sample, Table
+from heartbook.data.sheet import Sheet
+from heartbook.data.source import load_sheet
+from heartbook.data.table import Table
 from heartbook.settings import Settings
 
 
@@ -42,20 +40,7 @@ def main_table(settings: Settings, root: Path, cache: Cache, sheets: Sequence[Sh
 
 def external_table(
     table: Table, settings: Settings, root: Path, sheets: Sequence[Sheet]
-) -> tuple[Sample, np.ndarray]:
+) -> External:
     assert settings.external
     sheet = sheets[1] if sheets else load_sheet(settings.external, settings, root)
-    return build_external(sheet, table, settings)
-
-
-def overlap(table: Table, external: Sample) -> list[Finding]:
-    """A warning if the external table repeats training rows, where chance could not explain it."""
-    ours, theirs = (pd.util.hash_pandas_object(it, index=False) for it in (table.X, external.X))
-    shared = int(theirs.isin(ours).sum())
-    if shared <= 2 * table.by_chance / len(ours) * len(theirs) + 2:
-        return []
-    text = (
-        f"{shared:,} of the external table's {len(theirs):,} rows also stand in the training "
-        "table, so its scores are not those of new data."
-    )
-    return [Finding("overlap", text, serious=True)]
+    return build_external(sheet, table, settings.external.decimal)

@@ -35,7 +35,7 @@ class Calibration:
 
 def calibrate(held_out: Predictions) -> Calibration:
     y, groups, score = held_out.observed, held_out.groups, _log_odds(held_out.probability)
-    cases = _as_sample(held_out).cases
+    cases = held_out.cases
     ones = np.ones((len(y), 1))
     share, intercept = wilson(y.sum(), len(y)), _NOTHING
     if min(cases):
@@ -60,7 +60,7 @@ def update_intercept(held_out: Predictions, seed: int, folds: int = 5) -> Predic
     """The risks after shifting the log odds to fit this set; no row helps to fit its own shift."""
     from scipy.optimize import brentq
 
-    assigned = assign_folds(_as_sample(held_out), folds, seed)
+    assigned = assign_folds(Sample(pd.DataFrame(), held_out.observed, held_out.groups), folds, seed)
     score, updated = _log_odds(held_out.probability), held_out.probability.copy()
     for fold in range(folds):
         others = assigned != fold
@@ -74,17 +74,13 @@ def update_intercept(held_out: Predictions, seed: int, folds: int = 5) -> Predic
 def effect_of_updating(held_out: Predictions, seed: int) -> dict[str, float]:
     """Log loss and Brier score before and after; NaN after, with under 5 of either outcome."""
     before = measure(held_out)
-    enough = min(_as_sample(held_out).cases) >= 5
+    enough = min(held_out.cases) >= 5
     after = measure(update_intercept(held_out, seed)) if enough else {}
     return {
         f"{metric}_{when}": scores.get(metric, np.nan)
         for metric in ("log_loss", "brier")
         for when, scores in (("before", before), ("after", after))
     }
-
-
-def _as_sample(held_out: Predictions) -> Sample:
-    return Sample(pd.DataFrame(), held_out.observed, held_out.groups)
 
 
 def _log_odds(probability: np.ndarray) -> np.ndarray:

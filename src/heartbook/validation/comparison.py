@@ -7,47 +7,55 @@ import numpy as np
 import pandas as pd
 
 from heartbook.models.catalogue import BASELINE, REFERENCE
-from heartbook.validation.intervals import corrected_t, estimates, fold_mean
+from heartbook.validation.intervals import estimates
 from heartbook.validation.metrics import METRICS, measure
+from heartbook.validation.nested import Difference, nested_difference, nested_score
 from heartbook.validation.predictions import Predictions
+
+ByModel = Mapping[str, Mapping[str, Predictions]]
+"""Each model's predictions for each outer fold."""
 
 
 @dataclass(frozen=True)
 class Choice:
-    """The chosen model. `gain` is how much lower the best challenger's log loss is than ridge's."""
+    """The chosen model. `gain` is how much lower the best challenger's log loss is than ridge's.
+
+    It `beats_chance` if it is shown to rank better than a coin, and `beats_prevalence` if it is
+    shown to give better risks than one risk for all. False means "not shown to", and no more.
+    """
 
     model: str
     challenger: str | None
     gain: float
     se: float
     beats_chance: bool
+    beats_prevalence: bool
 
 
-def score_folds(folds: Mapping[str, Mapping[str, Predictions]]) -> pd.DataFrame:
+def score_folds(folds: ByModel) -> pd.DataFrame:
     """A column for each metric and a row for each model and fold."""
     scores = {(name, fold): measure(it) for name in folds for fold, it in folds[name].items()}
     return pd.DataFrame.from_dict(scores, orient="index").rename_axis(["model", "fold"])
 
 
-def summarise(fold_scores: pd.DataFrame, folds: int) -> pd.DataFrame:
-    """Each model's mean score with its corrected interval, indexed by model and metric."""
+def summarise(folds: ByModel) -> pd.DataFrame:
+    """Each model's mean score with its interval, indexed by model and metric."""
     found = {
-        (model, metric): fold_mean(scores[metric], folds, metric)
-        for model, scores in fold_scores.groupby("model", sort=False)
+        (model, metric): nested_score(list(sets.values()), metric)
+        for model, sets in folds.items()
         for metric in METRICS
     }
     return estimates(found, "model", "metric")
 
 
 def paired_differences(
-    fold_scores: pd.DataFrame, folds: int, metric: str = "log_loss", against: str = REFERENCE
+    folds: ByModel, metric: str = "log_loss", against: str = REFERENCE
 ) -> pd.DataFrame:
     """Each model's score minus that of `against` in the same folds, with Holm-adjusted tests."""
-    scores = fold_scores[metric].unstack("model")
-    models = [it for it in fold_scores.index.unique("model") if it not in (against, BASELINE)]
-    tests = [corrected_t(scores[model] - scores[against], folds) for model in models]
-    columns = ["estimate", "low", "high", "se", "p"]
-    found = pd.DataFrame(tests, pd.Index(models, name="model"), columns, dtype=float)
+    models = [name for name in folds if name not in (against, BASELINE)]
+    reference = list(folds[against].values())
+    tests = [nested_difference(list(folds[name].values()), reference, metric) for name in models]
+    found = pd.DataFrame(tests, pd.Index(models, name="model"), Difference._fields, dtype=float)
     return found.assign(p_holm=holm(found["p"].to_numpy()))
 
 
@@ -58,13 +66,16 @@ def holm(p: np.ndarray) -> np.ndarray:
     return np.minimum(stepped, 1)[np.argsort(order)]
 
 
-def choose(fold_scores: pd.DataFrame, folds: int) -> Choice:
+def choose(folds: ByModel) -> Choice:
     """Keep ridge unless the best challenger's log loss is lower by more than one standard error."""
-    against_ridge = paired_differences(fold_scores, folds)
+    against_prevalence = paired_differences(folds, against=BASELINE)
     challenger, gain, se = None, np.nan, np.nan
-    if len(against_ridge):
+    model = REFERENCE if REFERENCE in folds else against_prevalence["estimate"].idxmin()
+    if model == REFERENCE and len(against_ridge := paired_differences(folds)):
         challenger = against_ridge["estimate"].idxmin()
         gain, se = -against_ridge.at[challenger, "estimate"], against_ridge.at[challenger, "se"]
-    model = challenger if challenger and gain > se else REFERENCE
-    against_chance = paired_differences(fold_scores, folds, against=BASELINE)
-    return Choice(model, challenger, gain, se, bool(against_chance.at[model, "high"] < 0))
+        model = challenger if gain > se else REFERENCE
+    ranks = nested_score(list(folds[model].values()), "auc").low > 0.5
+    return Choice(
+        model, challenger, gain, se, ranks, bool(against_prevalence.at[model, "high"] < 0)
+    )

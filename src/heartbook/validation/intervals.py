@@ -1,4 +1,4 @@
-"""95 % intervals: across folds, for one held-out set, and for a proportion."""
+"""95 % intervals for one held-out set, for a proportion, and for a mean over folds."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtr, stdtrit
+from scipy.special import ndtri, stdtrit
 
-from heartbook.validation.metrics import measure, measure_weighted, metric_range, proportions
+from heartbook.validation.metrics import measure, measure_weighted, proportions
 from heartbook.validation.predictions import Predictions
 
 LEVEL = 0.05
@@ -22,37 +22,20 @@ class Estimate(NamedTuple):
     high: float
 
 
-class FoldMean(NamedTuple):
-    estimate: float
-    low: float
-    high: float
-    se: float
-    p: float
-
-
-def corrected_t(
-    values: ArrayLike, folds: int, bounds: tuple[float, float] = (-np.inf, np.inf)
-) -> FoldMean:
-    """The mean of scores from repeated `folds`-fold validation, and a test that it is zero.
+def corrected_t(values: ArrayLike, folds: int) -> Estimate:
+    """The mean of a quantity that is known only for whole folds, not row by row.
 
     Training sets overlap, so the variance of the mean is (1/J + n_test/n_train) s² and not s²/J:
-    Nadeau and Bengio (2003), "Inference for the generalization error". NaN is skipped.
+    Nadeau and Bengio (2003), "Inference for the generalization error".
     """
     scores = np.asarray(values, dtype=float)
-    scores = scores[~np.isnan(scores)]
-    if len(scores) < 2:
-        return FoldMean(float(scores[0]) if len(scores) else np.nan, *[np.nan] * 4)
-    mean, degrees = float(scores.mean()), len(scores) - 1
-    se = float(np.sqrt((1 / len(scores) + 1 / (folds - 1)) * scores.var(ddof=1)))
-    low, high = np.clip(mean + np.array([-1, 1]) * stdtrit(degrees, 0.975) * se, *bounds)
-    p = 2 * stdtr(degrees, -abs(mean) / se) if se else mean == 0
-    return FoldMean(mean, float(low), float(high), se, float(p))
+    se = np.sqrt((1 / len(scores) + 1 / (folds - 1)) * scores.var(ddof=1))
+    mean, half = float(scores.mean()), float(t_multiplier(len(scores) - 1) * se)
+    return Estimate(mean, mean - half, mean + half)
 
 
-def fold_mean(scores: ArrayLike, folds: int, metric: str | None = None) -> Estimate:
-    """The mean and interval of `corrected_t`, kept within the range of `metric`."""
-    bounds = metric_range(metric) if metric else (-np.inf, np.inf)
-    return Estimate(*corrected_t(scores, folds, bounds)[:3])
+def t_multiplier(degrees: ArrayLike) -> Any:
+    return stdtrit(degrees, 1 - LEVEL / 2)
 
 
 def estimates(found: Mapping[Any, Iterable[float]], *names: str) -> pd.DataFrame:
@@ -73,19 +56,26 @@ def wilson(count: float, total: float) -> Estimate:
 
 def delong(y: np.ndarray, probability: np.ndarray) -> Estimate:
     """The AUC with the interval of DeLong, DeLong and Clarke-Pearson (1988)."""
-    positive, negative = np.sort(probability[y == 1]), np.sort(probability[y == 0])
-    if not (len(positive) and len(negative)):
+    if y.min() == y.max():
         return Estimate(np.nan, np.nan, np.nan)
-
-    def placements(these: np.ndarray, among: np.ndarray) -> np.ndarray:
-        return (among.searchsorted(these) + among.searchsorted(these, "right")) / (2 * len(among))
-
-    both = placements(positive, negative), placements(negative, positive)
+    shares = placements(y, probability)
+    both = shares[y == 1], shares[y == 0]
     area = float(both[0].mean())
     if min(map(len, both)) < 2:
         return Estimate(area, np.nan, np.nan)
     half = Z * float(np.sqrt(sum(it.var(ddof=1) / len(it) for it in both)))
     return Estimate(area, max(area - half, 0.0), min(area + half, 1.0))
+
+
+def placements(y: np.ndarray, probability: np.ndarray) -> np.ndarray:
+    """For each row, the share of its pairs with the other outcome that are in the right order."""
+    positive, negative = np.sort(probability[y == 1]), np.sort(probability[y == 0])
+
+    def below(among: np.ndarray) -> np.ndarray:
+        places = among.searchsorted(probability) + among.searchsorted(probability, "right")
+        return places / (2 * len(among))
+
+    return np.where(y == 1, below(negative), 1 - below(positive))
 
 
 def bootstrap(held_out: Predictions, seed: int, resamples: int | None = None) -> pd.DataFrame:
@@ -105,14 +95,19 @@ def bootstrap(held_out: Predictions, seed: int, resamples: int | None = None) ->
     return pd.concat(parts, ignore_index=True)
 
 
-def score_one_set(held_out: Predictions, seed: int) -> pd.DataFrame:
+def score_one_set(held_out: Predictions, seed: int, resamples: int | None = None) -> pd.DataFrame:
     """Every metric with its interval: DeLong for the AUC, Wilson for proportions, else bootstrap.
 
     DeLong and Wilson assume independent rows, so with groups every interval is a bootstrap.
     """
-    limits = bootstrap(held_out, seed).quantile([0.025, 0.975])
+    limits = bootstrap(held_out, seed, resamples).quantile([LEVEL / 2, 1 - LEVEL / 2])
     found = {name: Estimate(value, *limits[name]) for name, value in measure(held_out).items()}
     if held_out.groups is None:
         found["auc"] = delong(held_out.observed, held_out.probability)
         found |= {name: wilson(*pair) for name, pair in proportions(held_out.confusion).items()}
+    # A perfect score does not vary among these rows, and is no more certain for that.
+    for name, (value, low, high) in found.items():
+        if low == high and name not in ("log_loss", "brier"):
+            cases = max(min(held_out.cases), 1)
+            found[name] = wilson(value * cases, cases)
     return estimates(found, "metric")

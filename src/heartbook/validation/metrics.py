@@ -20,10 +20,6 @@ METRICS = {
 }
 
 
-def metric_range(metric: str) -> tuple[float, float]:
-    return 0.0, np.inf if metric == "log_loss" else 1.0
-
-
 def measure(held_out: Predictions) -> dict[str, float]:
     """Each metric; NaN where it is undefined, such as precision when no row is flagged."""
     values = measure_weighted(held_out, np.ones((1, len(held_out))))

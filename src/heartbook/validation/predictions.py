@@ -6,8 +6,10 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from heartbook.compute.fingerprint import digest
+from heartbook.data.table import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,12 +26,26 @@ class Predictions:
     threshold: np.ndarray
     groups: np.ndarray | None = None
 
+    @classmethod
+    def of(
+        cls, sample: Sample, rows: np.ndarray, probability: np.ndarray, threshold: float = 0.5
+    ) -> Self:
+        groups = None if sample.groups is None else sample.groups[rows]
+        return cls(rows, sample.y[rows], probability, np.full(len(rows), threshold), groups)
+
     def __len__(self) -> int:
         return len(self.rows)
 
     @property
     def flagged(self) -> np.ndarray:
         return self.probability >= self.threshold
+
+    @property
+    def cases(self) -> tuple[int, int]:
+        """The numbers of independent units with a negative and with a positive outcome."""
+        units = self.rows if self.groups is None else self.groups
+        negative, positive = (len(pd.unique(units[self.observed == value])) for value in (0, 1))
+        return negative, positive
 
     @property
     def confusion(self) -> np.ndarray:

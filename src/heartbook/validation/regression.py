@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from heartbook.validation.intervals import Estimate, Z
 
@@ -45,7 +46,9 @@ def logistic_regression(
         model = GLM(y, design[:, kept], Binomial(), offset=offset)
         result = model.fit(maxiter=50)
         # Where the likelihood is flat in some direction, the standard error explodes with it.
-        information = -model.hessian(result.params) + 1e-12 * np.eye(len(kept))
+        score = model.exog @ result.params + (0 if offset is None else offset)
+        weighted = model.exog.T * (expit(score) * expit(-score))
+        information = weighted @ model.exog + 1e-12 * np.eye(len(kept))
         errors = np.sqrt(np.abs(np.diag(np.linalg.pinv(information, rcond=0, hermitian=True))))
         if groups is not None:
             result = model.fit(result.params, cov_type="cluster", cov_kwds={"groups": groups})

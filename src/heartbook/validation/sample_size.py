@@ -11,8 +11,8 @@ from heartbook.data.table import Sample
 from heartbook.models.catalogue import REFERENCE
 from heartbook.models.folds import Split, subsample
 from heartbook.models.recipe import Recipe
-from heartbook.validation.intervals import fold_mean
-from heartbook.validation.metrics import auc
+from heartbook.validation.nested import nested_score
+from heartbook.validation.predictions import Predictions
 
 SHARES = (0.05, 0.1, 0.2, 0.4, 0.7)
 _MOST_ROWS = 50_000
@@ -68,13 +68,13 @@ def learning_curve(sample: Sample, splits: Sequence[Split], recipe: Recipe) -> p
         rows = round(share * min(len(splits[0].train), _MOST_ROWS))
         if rows < smallest * len(splits[0].train):
             continue
-        sizes, scores = [], []
+        sizes, sets = [], []
         for number, split in enumerate(splits):
             part = subsample(sample.take(split.train), rows, recipe.seed + number, cases)
             risks = predict(fit(REFERENCE, part, recipe).pipeline, sample.X.iloc[split.test])
             sizes.append(part.size)
-            scores.append(auc(sample.y[split.test], risks))
-        points.append((np.mean(sizes), *fold_mean(scores, folds, "auc")))
+            sets.append(Predictions.of(sample, split.test, risks))
+        points.append((np.mean(sizes), *nested_score(sets, "auc")))
     return pd.DataFrame(points, columns=["size", "estimate", "low", "high"], dtype=float)
 
 

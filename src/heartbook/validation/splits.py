@@ -25,6 +25,8 @@ def nested_splits(sample: Sample, effort: Effort, seed: int) -> list[Split]:
 def leave_one_site_out(sample: Sample, site: pd.Series, min_cases: int) -> list[Split]:
     """Hold out each site, or five groups of sites when there are more than ten.
 
+    Each site is still scored by itself: see sites.py.
+
     A group of rows that reaches into the held-out site is not trained on. A site is skipped when
     the rest hold fewer than `min_cases` of either outcome, too few to tune on.
     """

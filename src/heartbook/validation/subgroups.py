@@ -5,7 +5,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from heartbook.data.variables import Variable, common_levels
+from heartbook.data.cells import common_levels
+from heartbook.data.schema import Variable
 from heartbook.validation.calibration import calibrate
 from heartbook.validation.intervals import score_one_set
 from heartbook.validation.predictions import Predictions

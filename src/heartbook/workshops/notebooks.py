@@ -4,6 +4,7 @@ Nothing is executed here. A paragraph that quotes a computed number becomes a fo
 shows the paragraph with gaps until the student runs it.
 """
 
+import hashlib
 import itertools
 import json
 import re
@@ -11,6 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from heartbook.compute.files import replacing
 from heartbook.workshops.source import INLINE, Cell, read_chapter
 from heartbook.workshops.standalone import standalone
 
@@ -29,28 +31,38 @@ _FOLDED = {"jupyter": {"source_hidden": True}}
 
 
 def write_notebooks(root: Path) -> None:
-    """Write the notebooks of the book at `root` into `notebooks/`, with the tables they read.
+    """Bring `notebooks/` up to date, but leave alone whatever a student has changed in it."""
+    folder = root / "notebooks"
+    record = folder / ".as-written"
+    written = set(record.read_text().split()) if record.is_file() else set()
+    for name, content in downloads(root).items():
+        path, fresh = folder / name, hashlib.sha256(content).hexdigest()
+        found = hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
+        if found != fresh and (found is None or found in written):
+            with replacing(path) as scratch:
+                scratch.write_bytes(content)
+        elif found != fresh:
+            print(f"Kept your changes to notebooks/{name}. Delete it to get the book's version.")
+        if fresh not in written:
+            with record.open("a") as checksums:
+                print(fresh, file=checksums)
 
-    A project without the workshops gets nothing. An unchanged file is left alone, so that
-    `quarto preview` does not take it for an edit.
-    """
+
+def downloads(root: Path) -> dict[str, bytes]:
+    """Each workshop's notebook, and the tables that they read, by file name."""
     chapters = [root / "chapters" / "workshops" / f"{name}.qmd" for name in WORKSHOPS]
     titles = {
         label: title
         for path in (root / "chapters").rglob("*.qmd")
         for title, label in _TITLE.findall(path.read_text(encoding="utf-8"))
     }
+    files = {}
     for chapter in filter(Path.exists, chapters):
         text = json.dumps(_notebook(chapter, titles), indent=1, ensure_ascii=False) + "\n"
-        _update(root / "notebooks" / f"{chapter.stem}.ipynb", text.encode())
+        files[f"{chapter.stem}.ipynb"] = text.encode()
         for table in _DATA.findall(chapter.read_text(encoding="utf-8")):
-            _update(root / "notebooks" / table, (root / "data" / table).read_bytes())
-
-
-def _update(path: Path, content: bytes) -> None:
-    if not path.exists() or path.read_bytes() != content:
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content)
+            files[table] = (root / "data" / table).read_bytes()
+    return files
 
 
 def _notebook(chapter: Path, titles: dict[str, str]) -> dict[str, Any]:

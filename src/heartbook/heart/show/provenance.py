@@ -6,8 +6,8 @@ from IPython.display import Markdown
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from heartbook.data.schema import Variable
 from heartbook.data.table import Table
-from heartbook.data.variables import Variable
 from heartbook.heart.leak import Linkage
 from heartbook.models.catalogue import label
 from heartbook.report import grid, marks, style

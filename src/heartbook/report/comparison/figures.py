@@ -31,11 +31,11 @@ def differences(study: Study) -> Figure:
 @optional
 def sites(study: Study) -> Figure:
     models, areas = _ranked(study), study.scores("site").xs("auc", level="metric")
-    folds = list(areas.index.unique("fold"))
+    folds = study.evidence.largest_sites()
     height = marks.rows_height(len(models), 0.15)
     figure, axes = style.panels(len(folds), 5, height, True, True)
     for ax, fold in zip(axes, folds, strict=True):
-        marks.model_whiskers(ax, areas.loc[fold].loc[models])
+        marks.model_whiskers(ax, areas.loc[fold].reindex(models))
         marks.reference_line(ax, study.scores().at[(study.choice.model, "auc"), "estimate"])
         marks.label_rows(ax, [label(name) for name in models])
         ax.set_title(folded(fold, 16))
@@ -47,8 +47,8 @@ def sites(study: Study) -> Figure:
 @optional
 def gap_treatments(study: Study) -> Figure:
     areas, site = study.evidence.gap_treatments(), Words(study).plain["site"]
-    folds = list(areas.index.unique("fold"))
-    series = {TREATMENTS[it]: areas.loc[it] for it in areas.index.unique("treatment")}
+    folds = ["nested", *(study.evidence.largest_sites() if "site" in study.validations else [])]
+    series = {TREATMENTS[it]: areas.loc[it].loc[folds] for it in areas.index.unique("treatment")}
     figure, ax = style.canvas(marks.rows_height(len(folds), 0.36) + 0.1)
     marks.grouped_whiskers(ax, series)
     marks.label_rows(ax, ["Nested validation", *(f"Held-out {site}: {it}" for it in folds[1:])], 36)

@@ -8,6 +8,7 @@ from heartbook.report.names import quoted, spoken
 from heartbook.report.text import capital, count, fixed, interval, listing, prose
 from heartbook.study import Study
 from heartbook.validation.intervals import LEVEL
+from heartbook.validation.splits import MAX_SITES
 
 
 def chosen(study: Study) -> Markdown:
@@ -34,8 +35,8 @@ def against_chance(study: Study) -> Markdown:
     difference = interval([-gain["estimate"], -gain["high"], -gain["low"]])
     if len(winners) == 0:
         return prose(
-            "No model beats chance: none has a log loss that is reliably lower than that of giving "
-            "everyone the same risk. The ranking above is noise."
+            "No model is shown to have a lower log loss than that of giving everyone the same "
+            "risk, so the order above may be noise."
         )
     some = (
         "Every model beats"
@@ -43,7 +44,7 @@ def against_chance(study: Study) -> Markdown:
         else f"Of the {len(gains)} models, {len(winners)} beat{'s' * (len(winners) == 1)}"
     )
     return prose(
-        f"{some} chance: the interval of the gain over “Prevalence only” lies wholly "
+        f"{some} “Prevalence only”: the interval of the gain lies wholly "
         f"above zero. {capital(spoken(name))} lowers the log loss by {difference}."
     )
 
@@ -100,6 +101,13 @@ def sites(study: Study) -> Markdown:
             f"({areas.idxmax()}), against {fixed(study.leaderboard().at[name, 'auc'], 2)} when the "
             f"{words['sites']} are mixed."
         )
+        if len(every) > MAX_SITES and len(areas) >= 3:
+            found = study.evidence.across_sites()
+            said.append(
+                f"Small {words['sites']} scatter by chance, so read the random-effects mean over "
+                f"all {count(found.sites)}, {interval(found.mean, 2)}. At another, expect "
+                f"{fixed(found.expected[0], 2)} to {fixed(found.expected[1], 2)}."
+            )
     elif len(areas):
         said.append(
             f"Held out, {areas.index[0]} gives {spoken(name)} an AUC of {fixed(areas.iloc[0], 2)}."
@@ -111,17 +119,19 @@ def sites(study: Study) -> Markdown:
 
 @optional
 def site_design(study: Study) -> Markdown:
-    words, held = Words(study).plain, [split.label for split in study.splits("site")]
+    words, held = Words(study).plain, study.predictions(BASELINE, "site")
     names = list(study.sites.cat.categories)
     said = (
         f"Knowing nothing but the {words['site']} gives a nested AUC of"
         f" {fixed(study.evidence.site_alone(), 2)}."
     )
-    if not set(held) <= set(names):
+    if len(names) > MAX_SITES:
         said += (
-            f" There are {count(len(names))} {words['sites']}, so they are held out in five groups."
+            f" There are {count(len(names))} {words['sites']}, so they are held out in five groups"
+            f" and then scored one by one. Figures and tables show the {MAX_SITES} largest, and"
+            " results/scores.csv has all."
         )
-    elif skipped := [Words(study).named_site(name) for name in names if name not in held]:
+    if skipped := [Words(study).named_site(name) for name in names if name not in held]:
         said += (
             f" Without {listing(skipped, last='or')} too few cases remain to train on, so that test"
             " is left out."
@@ -131,9 +141,9 @@ def site_design(study: Study) -> Markdown:
 
 @optional
 def external(study: Study) -> Markdown:
-    name, rows = study.choice.model, count(len(study.external[0]))
+    name, rows = study.choice.model, count(len(study.external.sample))
     there, here = (interval(study.scores(it).loc[name, "auc"]) for it in ("external", "nested"))
-    if study.external[0].y.std() == 0:
+    if study.external.sample.y.std() == 0:
         return prose(f"The second table has {rows} rows but only one outcome, so it gives no AUC.")
     return prose(
         f"On the {rows} rows of the second table, {spoken(name)} has an AUC of {there}, "

@@ -29,7 +29,7 @@ def external(study: Study) -> Markdown:
 
 def _board(study: Study, scores: pd.DataFrame) -> Markdown:
     rows = []
-    for name in study.leaderboard().index:
+    for name in study.leaderboard().index.intersection(scores.index.unique("model")):
         cells = [label(name), *(interval(scores.loc[name, metric]) for metric in _HEADLINE)]
         rows.append([grid.Strong(it) for it in cells] if name == study.choice.model else cells)
     return grid.table(["Model", *(METRICS[it] for it in _HEADLINE)], rows)
@@ -51,7 +51,8 @@ def sites(study: Study) -> Markdown:
     """The chosen model at each held-out site."""
     scores, words = study.scores("site").xs(study.choice.model, level="model"), Words(study).plain
     shown, rows = ("auc", "recall", "specificity"), []
-    for fold, held_out in study.predictions(BASELINE, "site").items():
+    for fold in study.evidence.largest_sites():
+        held_out = study.predictions(BASELINE, "site")[fold]
         sizes = count(len(held_out)), count(held_out.observed.sum())
         rows.append([fold, *sizes, *(interval(scores.loc[fold, it], 2) for it in shown)])
     header = [words["Site"], words["Rows"], "Positive", *(METRICS[it] for it in shown)]

@@ -33,7 +33,8 @@ def calibration(study: Study) -> Figure:
 
 @optional
 def calibration_by_site(study: Study) -> Figure:
-    found = study.evidence.calibration_by_set("site")
+    every = study.evidence.calibration_by_set("site")
+    found = {site: every[site] for site in study.evidence.largest_sites()}
     figure, axes = style.panels(len(found), 5, height=2.0, sharex=True, sharey=True)
     top = max(_top(it) for it in found.values())
     for ax, (site, it) in zip(axes, found.items(), strict=True):

@@ -19,7 +19,7 @@ def calibration(study: Study) -> Markdown:
     if found.withheld:
         return prose(f"{said} Its slope and curve are withheld: {found.withheld}.")
     if not study.choice.beats_chance:
-        reading = "but risks that do not beat chance have no slope worth reading"
+        reading = "but risks that are not shown to beat chance have no slope worth reading"
     elif found.slope.high < 1:
         reading = "so its risks are too extreme"
     elif found.slope.low > 1:
@@ -168,7 +168,7 @@ def sample_size(study: Study) -> Markdown:
     size = study.evidence.sample_size()
     shrinkage, optimism, risk = map(count, size.required.values())
     basis = (
-        "a cautious default, since ridge does not beat chance"
+        "a cautious default, since ridge’s risks are not shown to beat the prevalence"
         if size.assumed
         else "as ridge achieves on held-out data"
     )

@@ -19,7 +19,9 @@ def calibration(study: Study) -> Markdown:
 
 @optional
 def calibration_by_site(study: Study) -> Markdown:
-    return _by_set(Words(study).plain["Site"], study.evidence.calibration_by_set("site"))
+    every = study.evidence.calibration_by_set("site")
+    shown = {site: every[site] for site in study.evidence.largest_sites()}
+    return _by_set(Words(study).plain["Site"], shown)
 
 
 @optional
@@ -46,7 +48,8 @@ def _summaries(found: Calibration) -> list[str]:
 
 @optional
 def intercept_updates(study: Study) -> Markdown:
-    rows = [[site, *map(fixed, row)] for site, row in study.evidence.intercept_updates().iterrows()]
+    shown = study.evidence.intercept_updates().loc[study.evidence.largest_sites()]
+    rows = [[site, *map(fixed, row)] for site, row in shown.iterrows()]
     header = ["Log loss before", "Log loss after", "Brier before", "Brier after"]
     return grid.table([Words(study).plain["Site"], *header], rows)
 

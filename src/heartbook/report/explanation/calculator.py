@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 from IPython.display import Markdown
 
 from heartbook.report.explanation.tables import worked_case
@@ -24,6 +25,7 @@ def calculator(study: Study) -> Markdown:
         }
         if variable.kind == "number":
             described["range"] = [study.table.X[name].min(), study.table.X[name].max()]
+            described["limits"] = np.clip(formula.limits[name], -1e300, 1e300).tolist()
         else:
             described["levels"] = [[it, variable.levels[it]] for it in formula.levels[name]]
         variables.append(described)

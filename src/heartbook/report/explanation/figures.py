@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from heartbook.data.variables import common_levels
+from heartbook.data.cells import common_levels
 from heartbook.models.catalogue import label
 from heartbook.report import marks, style
 from heartbook.report.chapter import Words

@@ -67,9 +67,7 @@ def strongest_ratio(study: Study) -> Markdown:
 def drivers(study: Study) -> Markdown:
     name, relied = spoken(study.choice.model), study.explain.drivers()
     if not study.choice.beats_chance:
-        return prose(
-            f"Since {name} does not beat chance, no predictor is shown to predict the outcome."
-        )
+        return prose(f"Since {name} is not shown to beat chance, neither is any predictor.")
     if not relied:
         return prose(
             f"No single predictor is clearly needed, though {name} leans most on"

@@ -84,5 +84,8 @@ def _term(study: Study, term: Term) -> str:
     if term.role != "value":
         return term_label(study.table, term)
     title = study.table.variables[term.variable].title
+    low, high = study.explain.equation().limits[term.variable]
+    if (study.table.X[term.variable].clip(low, high) - study.table.X[term.variable]).any():
+        title += f", held within {compact(low, 6)} and {compact(high, 6)},"
     sign = "−" if term.centre > 0 else "+"
-    return f"{title} {sign} {compact(abs(term.centre), 12)}" if term.centre else title
+    return f"{title} {sign} {compact(abs(term.centre), 12)}" if term.centre else title.rstrip(",")

@@ -1,17 +1,17 @@
 """The sentences of “How models are judged” that depend on the settings or the table."""
 
-import math
 from dataclasses import replace
 
 from IPython.display import Markdown
 
-from heartbook.data.variables import MAX_LEVELS, MIN_LEVEL_ROWS
+from heartbook.data.cells import MAX_LEVELS, MIN_LEVEL_ROWS
 from heartbook.models import recipe
 from heartbook.models.catalogue import REFERENCE, lookup
 from heartbook.report.chapter import Words
 from heartbook.report.names import spoken
 from heartbook.report.text import capital, compact, count, fixed, interval, listing, percent, prose
 from heartbook.study import Study
+from heartbook.validation.nested import MANY_CASES
 
 FEW_CASES = 10
 
@@ -43,8 +43,8 @@ def grouping(study: Study) -> Markdown:
             "In this table no identifier repeats and no rows look like copies, so rows are not "
             "grouped: each is dealt on its own."
         )
-    ties = [f"share a value of “{table.id_column}”"] * bool(table.repeated_ids)
-    ties += ["are copies of each other"] * table.copies_grouped
+    ties = [f"share a value of “{name}”" for name in table.people.ties]
+    ties += [] if table.repeats.codes is None else ["are copies of each other"]
     return prose(
         f"In this table rows are grouped when they {' or '.join(ties)}, which makes "
         f"{table.sample.size:,} groups of the {len(table.y):,} rows. Whole groups are sorted by "
@@ -121,11 +121,11 @@ def threshold(study: Study) -> Markdown:
 
 
 def widening(study: Study) -> Markdown:
-    """What the correction does with this study's folds."""
-    scores, folds = len(study.splits()), study.recipe.effort.outer_folds
+    """Which form of the rule this table gets."""
+    halved = min(study.table.sample.cases) >= MANY_CASES
     return prose(
-        f"With {scores} scores from {folds} folds, the correction makes the interval "
-        f"{fixed(math.sqrt(1 + scores / (folds - 1)), 2)} times as wide."
+        f"With {MANY_CASES} or more of each outcome, as this table {'has' if halved else 'has not'}"
+        ", the fits vary less, and the second term is halved for a single model’s score."
     )
 
 

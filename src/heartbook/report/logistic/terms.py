@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from heartbook.data.cells import common_levels
 from heartbook.data.table import Table
-from heartbook.data.variables import common_levels
 from heartbook.models.catalogue import REFERENCE
 from heartbook.models.terms import Term
 from heartbook.report.names import term_label

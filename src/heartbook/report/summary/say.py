@@ -14,7 +14,7 @@ _MOST_WORRIES = 5
 
 
 def leak_warning(study: Study) -> Markdown | None:
-    leaks = [f"- {escape(it.text)}" for it in study.findings if it.topic == "leak"]
+    leaks = [f"- {escape(it.text)}" for it in study.concerns if it.topic == "leak"]
     if not leaks:
         return None
     more = [f"- And {len(leaks) - 3} more; see @sec-table."] * (len(leaks) > 3)
@@ -51,16 +51,9 @@ def how_well(study: Study) -> Markdown:
         f" {fixed(area['high'], 2)})"
     )
     if not study.choice.beats_chance:
-        gains = study.differences(against=BASELINE)
-        who = (
-            "The chosen model does not beat chance"
-            if (gains["high"] < 0).any()
-            else "Nothing beats chance"
-        )
         return prose(
-            f"{who}: its risks are not reliably better than giving everyone the same one."
-            f" {capital(spoken(name))} has an AUC of {figure}, where a coin has 0.5. Do not act on"
-            " these predictions."
+            f"The chosen model is not shown to beat chance. {capital(spoken(name))} has an AUC of"
+            f" {figure}, where a coin has 0.5. Do not act on these predictions."
         )
     said = prose(
         f"On {Words(study).plain['rows']} that it never saw, the chosen model, {spoken(name)}, has"
@@ -68,6 +61,9 @@ def how_well(study: Study) -> Markdown:
         f" {percent(area['estimate'], 0)} of pairs of a positive and a negative, where a coin would"
         " manage half."
     )
+    if not study.choice.beats_prevalence:
+        caveat = "Its risks, though, are not shown to be better than giving everyone the same one."
+        said = _joined(said, prose(caveat))
     return _joined(said, decisions.consequences(study))
 
 
@@ -86,9 +82,7 @@ def in_short(study: Study) -> Markdown:
 def which_model(study: Study) -> Markdown:
     made = study.choice
     if not made.beats_chance:
-        return prose(
-            f"None is worth using. The report follows {spoken(made.model)}, to have one to show."
-        )
+        return prose(f"None is shown to be of use. The report follows {spoken(made.model)}.")
     if made.model == REFERENCE:
         why = (
             "Ridge regression, a weighted sum of the predictors. No other model gains enough"
@@ -104,11 +98,11 @@ def which_model(study: Study) -> Markdown:
 
 def worries(study: Study) -> Markdown:
     """A list: what the audit found serious, then what validation found or could not test."""
-    serious = [it.text for it in study.findings if it.serious and it.topic != "leak"]
+    serious = [it.text for it in study.concerns if it.serious and it.topic != "leak"]
     items = [escape(it) for it in serious[:_MOST_WORRIES]]
     if len(serious) > _MOST_WORRIES:
         items.append(f"The audit has {len(serious) - _MOST_WORRIES} more warnings (@sec-table).")
-    if any(it.topic == "leak" for it in study.findings):
+    if any(it.topic == "leak" for it in study.concerns):
         items.insert(
             0, "The possible leak, named at the top of this report, comes before all else."
         )

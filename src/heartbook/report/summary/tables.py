@@ -67,7 +67,8 @@ def settings(study: Study) -> Markdown:
         ("Site column", given.site or "none"),
         (
             "Rows kept together by",
-            study.table.id_column or ("being copies" if study.table.copies_grouped else "nothing"),
+            ", ".join(study.table.people.ties)
+            or ("nothing" if study.table.repeats.codes is None else "being copies"),
         ),
         ("Missing values", given.missing),
         ("Search", given.search),

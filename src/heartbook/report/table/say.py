@@ -88,17 +88,17 @@ def findings(study: Study) -> Markdown:
 
 def duplicates(study: Study) -> Markdown:
     table = study.table
-    if not table.duplicates:
+    if not table.repeats.count:
         return prose("Here no row repeats another in every predictor.")
-    verb = "repeats" if table.duplicates == 1 else "repeat"
+    verb = "repeats" if table.repeats.count == 1 else "repeat"
     verdict = (
         "They are treated as copies: all are kept, and they stay together in every split."
-        if table.copies_grouped
+        if table.repeats.codes is not None
         else "That is no clear sign of copying, so equal rows are treated as separate records."
     )
     return prose(
-        f"Here {count(table.duplicates, 'row')} {verb} an earlier one in every predictor, against "
-        f"{table.by_chance:,} after shuffling. {verdict}"
+        f"Here {count(table.repeats.count, 'row')} {verb} an earlier one in every predictor, "
+        f"against {table.repeats.by_chance:,} after shuffling. {verdict}"
     )
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from heartbook.data.variables import Variable
+from heartbook.data.schema import Variable
 from heartbook.errors import Unavailable
 from heartbook.explore import summaries
 from heartbook.explore.association import strongest

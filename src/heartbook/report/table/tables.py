@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from IPython.display import Markdown
 
+from heartbook.data.schema import Variable
 from heartbook.data.table import Table
-from heartbook.data.variables import Variable
 from heartbook.explore import summaries
 from heartbook.explore.association import strongest
 from heartbook.explore.levels import pooled_levels

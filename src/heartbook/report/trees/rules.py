@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from heartbook.data.cells import common_levels
+from heartbook.data.schema import Variable
 from heartbook.data.table import Table
-from heartbook.data.variables import Variable, common_levels
 from heartbook.models.terms import Term
 from heartbook.report.text import compact, listing
 from heartbook.study import Study
