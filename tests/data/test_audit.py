@@ -64,12 +64,12 @@ def test_a_column_that_is_ticked_or_blank_is_not_thrown_away():
 
 def test_words_and_infinities_among_numbers_are_named_with_their_rows():
     ages = FRAME["age"].astype(object)
-    ages[[3, 8, 9]] = "unknown", "inf", "18 or so"
+    ages[[3, 8, 9]] = "unknown", "inf", "about 18"
     table = make_table(FRAME.assign(age=ages))
     assert table.variables["age"].kind == "number"
     assert table.X.index[table.X["age"].isna()].tolist() == [3, 8, 9]
     (finding,) = audit(table)
-    assert finding.detail == "Data rows 4, 9, 10 hold 'unknown', 'inf', '18 or so'."
+    assert finding.detail == "Data rows 4, 9, 10 hold 'unknown', 'inf', 'about 18'."
     assert "unknown" not in finding.text
 
 

@@ -47,6 +47,8 @@ TEXTS = {
     "empty columns": each_line(lambda line: f",{line},,"),
     "trailing commas under the header": CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
     "spaces": each_line(lambda line: " " + line.replace(",", " ,  ") + " "),
+    "a full stop after a level": CLEAN.replace("basic", "basic.", 2),
+    "a fence round it": f"```\n{CLEAN}```\n",
     "case of a few levels": CLEAN.replace("basic", "Basic ", 3).replace("gold", "ＧＯＬＤ", 2),
     **{
         f"gaps as {gap!r}": FRAME.to_csv(index=False, na_rep=gap)

@@ -54,7 +54,7 @@ def findings(table: Table) -> Iterator[Finding]:
         yield from (finding for _, finding in suspects)
         yield from _wild_values(variable, table, [code for code, _ in suspects])
         if not (variable.unit or variable.per):
-            yield from _times(variable, known)
+            yield from _year(variable, known)
             codes += [variable.column] if _may_be_codes(known) else []
     if codes:
         yield Finding(
@@ -78,7 +78,10 @@ def _left_out(table: Table) -> Iterator[Finding]:
     for name, reason in table.left_out.items():
         if table.kinds.get(name) == "date":
             text = f"“{name}” is a date and is left out. Performance over time is untested."
-            yield Finding("date", text, columns=(name,), serious=True)
+            cure = "If its numbers are amounts, set its `kind` to number."
+            yield Finding(
+                "date", text, cure if name in table.numeric_dates else "", (name,), serious=True
+            )
         elif name not in told:
             yield Finding("left out", f"“{name}” is left out because it is {reason}.")
 
@@ -146,16 +149,13 @@ def _wild_values(variable: Variable, table: Table, codes: list[float]) -> Iterat
         )
 
 
-def _times(variable: Variable, values: np.ndarray) -> Iterator[Finding]:
+def _year(variable: Variable, values: np.ndarray) -> Iterator[Finding]:
     low, high = values.min(), values.max()
     born = {"birth", "born", "built", "yob", "byear"} & set(words_of(variable.column))
-    year = 1900 <= low < high <= min(2100, low + 50) and not born
-    day = 36_526 <= low < high <= 49_310 and len(np.unique(values)) > 20
-    if (year or day) and (values % 1 == 0).all():
-        what = "a year" if year else "a date as a spreadsheet counts it"
+    if 1900 <= low < high <= min(2100, low + 50) and not born and (values % 1 == 0).all():
         yield Finding(
             "time",
-            f"“{variable.label}” may be {what}. As a predictor it scores any drift over time, "
+            f"“{variable.label}” may be a year. As a predictor it scores any drift over time, "
             "which does not help with the future.",
             "If it says when a row was recorded, set its `kind` to date; else set `per: 1`.",
             (variable.column,),

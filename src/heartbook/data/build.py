@@ -9,7 +9,7 @@ from heartbook.data import learn
 from heartbook.data.cells import find_levels, value_codes
 from heartbook.data.groups import Repeats, find_copies, join_groups
 from heartbook.data.kinds import guess_kind, looks_like_follow_up
-from heartbook.data.numbers import decimal_marks, read_numbers
+from heartbook.data.numbers import as_numbers, decimal_marks, read_numbers
 from heartbook.data.outcome import Target, find_target
 from heartbook.data.people import Candidate, People, find_people, one_row_each
 from heartbook.data.schema import Schema, match_levels
@@ -93,6 +93,11 @@ def build_table(sheet: Sheet, settings: Settings) -> Table:
         identifiers=sheet.cells[named],
         repeats=repeats,
         follow_up=follow_up,
+        numeric_dates=[
+            name
+            for name, kind in kinds.items()
+            if kind == "date" and as_numbers(sheet.cells[name].head(100)).count() > 5
+        ],
         encoding=None if settings.data.encoding else sheet.encoding,
     )
 

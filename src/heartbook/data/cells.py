@@ -36,8 +36,9 @@ def spelling(cell: object) -> str:
 
 
 def level_key(cell: object) -> str:
-    """What two cells share when they differ at most in case, spacing or width."""
-    return spelling(unicodedata.normalize("NFKC", str(cell))).casefold()
+    """What two cells share when they differ at most in case, spacing, width or a full stop."""
+    text = spelling(unicodedata.normalize("NFKC", str(cell))).casefold()
+    return text[:-1] if text[-1:] == "." and text[-2:-1].isalpha() else text
 
 
 def distinct_cells(cells: pd.Series) -> tuple[np.ndarray, list[str]]:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import batched, islice
@@ -34,7 +35,7 @@ def read_delimited(path: Path, expected: Collection[str], encoding: str | None) 
         return io.TextIOWrapper(io.BytesIO(content), encoding)
 
     start = islice((line[:2000].rstrip("\n") + "\n" for line in lines() if line.strip()), 30)
-    dialect = Sniffer().sniff("".join(start), delimiters=[",", ";", "\t", "|"])
+    dialect = Sniffer().sniff("".join(start).replace("\0", ""), delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or ","
 
     def records() -> Any:
@@ -69,7 +70,7 @@ def _whole_rows(reader: Any, names: Sequence[str], delimiter: str) -> Iterator[l
                 continue
             uneven = f"line {line} has {len(row)} cells under a header of {width}"
             uneven += ", after a quotation mark that it does not close" if end > line else ""
-            if len(row) < named and len(filled) == 1 and any(map(str.isalpha, filled[0])):
+            if len(row) < named and len(filled) == 1 and not re.fullmatch(r"[\d\s.,-]+", filled[0]):
                 note = note or uneven
                 continue
             if note or len(row) < named or any(cell.strip() for cell in row[width:]):

@@ -43,7 +43,11 @@ def build_external(sheet: Sheet, table: Table, decimal: DecimalMark | None) -> E
         if mask[known].any()
     }
     if not len(rows := np.flatnonzero(known & reading.scorable)):
-        name = max((key for key in remarks if key[1] == Remark.UNKNOWN), key=remarks.__getitem__)[0]
+        name, remark = max(remarks, key=lambda key: (key[1] == Remark.UNKNOWN, remarks[key]))
+        if remark != Remark.UNKNOWN:
+            raise HeartbookError(
+                f"In the external table {name!r} {remark}. Write it as in the first."
+            )
         levels = table.variables[name].levels
         raise HeartbookError(
             f"In the external table {name!r} holds "

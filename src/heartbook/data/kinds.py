@@ -109,6 +109,9 @@ def _are_dates(numbers: np.ndarray, words: list[str], whole: bool) -> bool:
     # Seconds from 1995 to 2036, or their thousandths, millionths or billionths.
     if any(8e8 * scale < low < high < 2.1e9 * scale for scale in (1, 1e3, 1e6, 1e9)):
         return bool(1e-5 * low < high - low < 0.6 * low)
+    # A spreadsheet's days from 2000 to 2034. Amounts of that size vary far more.
+    if whole and 36_526 <= low < high <= 49_310 and len(np.unique(numbers)) > MANY:
+        return True
     named = _DATE_WORDS & set(words) or {"at", "on"} & set(words[-1:]) or words == ["day"]
     return bool(named and low >= 10_000 and high <= 60_000)
 

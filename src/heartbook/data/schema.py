@@ -197,9 +197,14 @@ class Reading:
 
     @property
     def scorable(self) -> np.ndarray:
-        """The rows for which a model has a risk."""
-        unknown = [made[Remark.UNKNOWN] for made in self.remarks.values() if Remark.UNKNOWN in made]
-        return ~np.any([np.zeros(len(self.X), dtype=bool), *unknown], axis=0)
+        """The rows that have a risk: not those with an unknown level, nor a line of units."""
+
+        def count(remark: Remark) -> np.ndarray:
+            masks = (made[remark] for made in self.remarks.values() if remark in made)
+            return sum(masks, np.zeros(len(self.X), dtype=int))
+
+        numbers = self.X.select_dtypes("number").shape[1]
+        return (count(Remark.UNKNOWN) == 0) & (count(Remark.WORD) < max(2, numbers))
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ class Sheet:
 
 
 def clean_name(name: object) -> str:
-    visible = re.sub("[\u200b\u2060\ufeff]", "", str(name))
+    visible = re.sub("[\0\u200b\u2060\ufeff]", "", str(name))
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
 

@@ -66,7 +66,8 @@ class Table:
     `rows` gives each row's position among the file's data rows, from 0. `kinds` has the kind of
     every column but the outcome, the site and a stated id; `left_out` says why a column is not a
     predictor. `identifiers` holds the cells of those that name something, to compare with a second
-    table's. `follow_up` lists the columns that look like a time to the event.
+    table's. `follow_up` lists the columns that look like a time to the event, and
+    `numeric_dates` the dates that are written as plain numbers.
     """
 
     sample: Sample
@@ -83,6 +84,7 @@ class Table:
     identifiers: pd.DataFrame
     repeats: Repeats
     follow_up: list[str]
+    numeric_dates: list[str]
     encoding: str | None
 
     @property

@@ -42,7 +42,7 @@ class RawRowPipeline(Pipeline):
         risks = self.predict_proba(X, **params)
         if unknown := int(np.isnan(risks[:, 1]).sum()):
             raise HeartbookError(
-                f"{unknown:,} of the rows hold a level that the training table never did, and so "
+                f"{unknown:,} of the rows cannot be read as the training table was, and so "
                 "have no class. `Study.predict` flags them, and `predict_proba` gives them NaN."
             )
         return self.classes_[risks.argmax(axis=1)]

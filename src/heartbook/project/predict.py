@@ -49,7 +49,7 @@ def predict(
     if flagged := (added["flags"] != "").sum():
         summary += f" Flagged: {flagged:,}; see `flags`."
     if unscored := len(added) - scored:
-        summary += f" Without a risk, for a level that the training table never had: {unscored:,}."
+        summary += f" Without a risk: {unscored:,}."
     print(summary, file=sys.stderr)
 
 
