@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks import baseline, peers, product
+from benchmarks import baseline, coverage, peers, product
 from benchmarks.timing import ROOT, WORK
 from heartbook.heart.rerun import rerun
 
@@ -31,6 +31,7 @@ PARTS: dict[str, Callable[[], Any]] = {
     "wide": lambda: product.fit_of(5_000, 200),
     "million": lambda: product.fit_of(1_000_000, 30),
     "accuracy": peers.accuracy,
+    "coverage": coverage.run,
     "effort": product.cost_of_the_rule,
 }
 

@@ -36,6 +36,8 @@ def real_studies() -> dict[str, Study]:
             "data": {"file": str(_unpacked(wheel, member))},
             "outcome": {"column": target, "positive": positive},
         }
+        if name == "heart failure":  # Its `time` is the follow-up, which the outcome ends.
+            given["columns"] = {"time": {"kind": "ignore"}}
         studies[name] = Study(Settings.parse(given), WORK)
     return studies
 
