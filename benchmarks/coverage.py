@@ -74,7 +74,7 @@ def _ridge(train: Sample, test: Sample, recipe: Recipe) -> np.ndarray:
 def _boosted(train: Sample, test: Sample, recipe: Recipe) -> np.ndarray:
     """LightGBM at one setting, since tuning it 15,000 times would take hours."""
     model = build(
-        lookup("lightgbm"), {"num_leaves": 4, "n_estimators": 60}, recipe.seed, len(train)
+        lookup("lightgbm"), {"num_leaves": 4, "n_estimators": 60}, recipe.seed, train.X.shape
     )
     return model.fit(train.X, train.y).predict_proba(test.X)[:, 1]
 

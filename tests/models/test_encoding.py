@@ -5,11 +5,11 @@ from made_up import make_frame, make_table
 from sklearn.compose import make_column_transformer
 from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, SplineTransformer, StandardScaler
 
 from heartbook.models import training
 from heartbook.models.catalogue import MODELS
-from heartbook.models.encoding import Encoder
+from heartbook.models.encoding import KNOTS, Encoder
 from heartbook.models.folds import Split
 from heartbook.models.recipe import Effort, Recipe
 
@@ -29,6 +29,13 @@ def test_it_equals_a_column_transformer_fitted_on_the_training_rows(missing):
     encoder = Encoder("linear", missing).fit(X[:150])
     indicators_last = np.argsort([it.role == "missing" for it in encoder.terms_], kind="stable")
     np.testing.assert_allclose(encoder.transform(X[150:])[:, indicators_last], expected)
+
+
+def test_the_splines_are_scikit_learns():
+    knots = np.quantile(X["age"][:150], KNOTS)[:, None]
+    expected = SplineTransformer(knots=knots).fit(knots).transform(X[["age"]].to_numpy())
+    matrix = Encoder("spline").fit(X[["age"]][:150]).transform(X)
+    np.testing.assert_allclose(matrix[:, 1:], expected, atol=1e-12)
 
 
 def test_rare_levels_are_pooled_by_their_counts_in_the_training_rows():

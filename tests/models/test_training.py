@@ -1,3 +1,4 @@
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -27,10 +28,9 @@ QUICK = Recipe(effort=Effort(inner_folds=3))
 def test_the_search_agrees_with_grid_search_cv(name):
     model, fit = MODELS[name], training.fit(name, SAMPLE, QUICK)
     tried = fit.candidates[list(model.space)].to_dict("records")
-    grid = [{f"model__{key}": [value] for key, value in it.items()} for it in tried]
-    pipeline = Pipeline(
-        [("encode", Encoder(model.encoding)), ("model", search.build(model, {}, 42, 0))]
-    )
+    built = [search.build(model, it, 42, SAMPLE.X.shape) for it in tried]
+    grid = [{"model": [estimator]} for estimator in built]
+    pipeline = Pipeline([("encode", Encoder(model.encoding)), ("model", built[0])])
     folds = StratifiedKFold(3, shuffle=True, random_state=42)
     plain = GridSearchCV(pipeline, grid, scoring="neg_log_loss", cv=folds).fit(SAMPLE.X, SAMPLE.y)
     np.testing.assert_allclose(
@@ -44,7 +44,8 @@ def test_stopping_early_keeps_the_winner_of_the_whole_grid(name):
     model = MODELS[name].under(Recipe())
     model = replace(model, space=model.space | {"n_estimators": model.space["n_estimators"][:10]})
     stopped, whole = (
-        search.cross_validate(it, SAMPLE, QUICK) for it in (model, replace(model, patience=None))
+        search.cross_validate(it, SAMPLE, QUICK)
+        for it in (model, replace(model, patience=None, growing=None))
     )
     assert len(stopped) < len(whole)
     assert stopped[search.best(stopped)].params == whole[search.best(whole)].params
@@ -73,6 +74,31 @@ def test_a_forest_on_copies_is_tuned_on_folds_and_is_not_fooled():
     )
     assert fit.tuned_by == "inner folds"
     assert fit.candidates["validation"].min() > 0.6
+
+
+def test_a_few_copies_leave_the_forest_its_out_of_bag_rows():
+    frame = make_frame(200)
+    sample = make_table(pd.concat([frame, frame.head(12)])).sample
+    assert not sample.alone[:12].any()
+    assert training.fit("forest", sample, QUICK).tuned_by == "out-of-bag rows"
+
+
+def test_only_a_failure_to_converge_is_noted(monkeypatch):
+    real = proximal.minimise
+
+    def renamed(*arguments):
+        warnings.warn("`C` has a new name", FutureWarning, stacklevel=2)
+        return real(*arguments)
+
+    monkeypatch.setattr(proximal, "minimise", renamed)
+    assert training.fit("lasso", SAMPLE, QUICK).notes == ()
+
+
+def test_a_search_that_is_not_shown_finds_the_same_winner():
+    split = Split("", np.arange(180), np.arange(180, 240))
+    for name in MODELS:
+        shown = training.fit(name, SAMPLE.take(split.train), QUICK)
+        assert training.hold_out(name, SAMPLE, split, QUICK).params == shown.params
 
 
 def test_a_solver_that_gives_up_is_reported(monkeypatch):

@@ -5,19 +5,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from made_up import make_frame, make_table
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
 from heartbook.models import search, walks
 from heartbook.models.catalogue import MODELS
 from heartbook.models.encoding import Encoder
-from heartbook.models.forests import growing_forest
+from heartbook.models.forests import grow, shrinking_nodes
+from heartbook.models.loss import log_loss
 from heartbook.models.proximal import ProximalLogisticRegression
 from heartbook.models.recipe import Effort, Recipe
 
 TABLE = make_table(make_frame(300))
 X, Y = Encoder().fit_transform(TABLE.X), TABLE.y
-WALKERS = [(name, False) for name, it in MODELS.items() if it.walk] + [("boosting", True)]
+WALKERS = [(name, False) for name, it in MODELS.items() if it.walk and name != "forest"] + [
+    ("boosting", True)
+]
 
 
 @pytest.mark.parametrize(("name", "reduced"), WALKERS)
@@ -29,12 +33,18 @@ def test_a_walk_equals_a_refit_at_each_step_even_when_walks_take_turns(name, red
     parts = slice(200), slice(100, 300)
     walked = [
         model.walk(
-            search.build(model, params | {last: steps[0]}, 1, 200), matrix[it], Y[it], matrix, steps
+            search.build(model, params | {last: steps[0]}, 1, matrix.shape),
+            matrix[it],
+            Y[it],
+            matrix,
+            steps,
         )
         for it in parts
     ]
     for step, first, _ in list(zip(steps, *walked, strict=True)):
-        plain = search.build(model, params | {last: step}, 1, 200).fit(matrix[:200], Y[:200])
+        plain = search.build(model, params | {last: step}, 1, matrix.shape).fit(
+            matrix[:200], Y[:200]
+        )
         np.testing.assert_allclose(first, plain.predict_proba(matrix)[:, 1], atol=2e-4)
 
 
@@ -65,12 +75,35 @@ def test_pruning_equals_ccp_alpha(seed, criterion, leaf):
         np.testing.assert_allclose(shares, plain.predict_proba(X)[:, 1])
 
 
-@pytest.mark.parametrize("class_weight", [None, "balanced", "balanced_subsample"])
-@pytest.mark.parametrize("max_samples", [None, 0.617])
-def test_out_of_bag_probabilities_are_scikit_learns(class_weight, max_samples):
-    settings = {"class_weight": class_weight, "max_samples": max_samples, "min_samples_leaf": 3}
-    forest = search.build(MODELS["forest"], settings | {"n_estimators": 40}, 0, len(Y))
-    *_, (everyone, left_out) = growing_forest(forest, X, Y)
-    forest.set_params(oob_score=True).fit(X, Y)
-    np.testing.assert_allclose(left_out, forest.oob_decision_function_[:, 1])
-    np.testing.assert_allclose(everyone, forest.predict_proba(X)[:, 1])
+def test_a_wide_ridge_path_is_scikit_learns():
+    wide = np.random.default_rng(0).normal(size=(300, 120))
+    walked = walks.weakening_penalty(LogisticRegression(), wide[:50], Y[:50], wide, [0.1, 1])
+    for C, risks in zip([0.1, 1], walked, strict=True):
+        plain = LogisticRegression(C=C, tol=1e-10, max_iter=1000).fit(wide[:50], Y[:50])
+        np.testing.assert_allclose(risks, plain.predict_proba(wide)[:, 1], atol=1e-5)
+
+
+@pytest.mark.parametrize("size", [6, 25, 90, 1000])
+def test_handing_rows_back_up_equals_min_samples_split(size):
+    """On one column, since a tree breaks ties between columns at random."""
+    x = np.random.default_rng(0).normal(size=(300, 1)) + Y[:, None]
+    forest = grow(RandomForestClassifier(8, min_samples_leaf=3, random_state=0), x, Y, x)
+    plain = DecisionTreeClassifier(min_samples_leaf=3, min_samples_split=size)
+    votes = np.array([plain.fit(x, Y, drawn).predict_proba(x)[:, 1] for drawn in forest.drawn])
+    np.testing.assert_allclose(forest.votes(size), votes)
+    unseen = np.ma.array(votes, mask=forest.drawn > 0).mean(axis=0)
+    np.testing.assert_allclose(forest.out_of_bag(size)[~unseen.mask], unseen.compressed())
+
+
+def test_our_forest_is_as_near_to_scikit_learns_as_another_seed_is():
+    def forest(seed):
+        settings = {"min_samples_leaf": 3, "min_samples_split": 30, "oob_score": True}
+        return RandomForestClassifier(400, random_state=seed, **settings)
+
+    plain, again = (forest(seed).fit(X, Y) for seed in (0, 1))
+    ours, _ = shrinking_nodes(forest(2), X, Y, X, [30, 6])
+    expected, other = (it.predict_proba(X)[:, 1] for it in (plain, again))
+    assert np.abs(ours - expected).mean() < 1.3 * np.abs(other - expected).mean()
+    assert log_loss(Y, grow(forest(2), X, Y, X).out_of_bag(30)) == pytest.approx(
+        log_loss(Y, plain.oob_decision_function_[:, 1]), abs=0.01
+    )

@@ -88,13 +88,13 @@ def value_codes(cells: pd.Series, missing: Collection[str] = ()) -> np.ndarray:
     return np.array([place.get(key, -1) for key in keys])[codes]
 
 
-def common_levels(values: pd.Series) -> tuple[list[str], list[str]]:
+def common_levels(values: pd.Series | pd.Categorical) -> tuple[list[str], list[str]]:
     """The levels that stand alone, and the rare ones that are pooled. One is never pooled alone."""
-    codes = values.cat.codes.to_numpy()
-    counts = np.bincount(codes[codes >= 0], minlength=len(values.cat.categories))
+    values = getattr(values, "array", values)
+    counts = np.bincount(values.codes[values.codes >= 0], minlength=len(values.categories))
     by_size = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     alone = int(np.clip((counts >= MIN_LEVEL_ROWS).sum(), 1, MAX_LEVELS))
     if len(by_size) - alone < 2:
         alone = len(by_size)
-    levels = values.cat.categories.to_numpy()
+    levels = values.categories.to_numpy()
     return list(levels[np.sort(by_size[:alone])]), list(levels[np.sort(by_size[alone:])])

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import ArrayLike
 
 from heartbook.data.cells import GAPS, as_text, is_typed_number, level_key
 from heartbook.data.sheet import Sheet, clean_name
@@ -181,14 +182,19 @@ def ambiguous(column: str, cell: str) -> HeartbookError:
     )
 
 
+def sorted_quantiles(values: np.ndarray, shares: ArrayLike) -> Any:
+    """`np.quantile` for sorted values, in a tenth of its time on a short column."""
+    return np.interp(np.multiply(shares, len(values) - 1), np.arange(len(values)), values)
+
+
 def usual_range(values: np.ndarray, reach: float = 3) -> tuple[float, float]:
     """The middle 90 % of some numbers, widened each way by `reach` times its own width.
 
     Where that width is nothing, as in an amount that is nearly always 0, the others set it.
     """
-    low, high = np.quantile(values, [0.05, 0.95])
-    middle = np.median(values)
+    values = np.sort(values)
+    low, middle, high = sorted_quantiles(values, [0.05, 0.5, 0.95])
     if 0 < len(others := values[values != middle]) < len(values) / 2:
-        bounds = np.quantile(others, [0.05, 0.95])
+        bounds = sorted_quantiles(others, [0.05, 0.95])
         low, high = min(low, bounds[0]), max(high, bounds[1])
     return float(low - reach * (high - low)), float(high + reach * (high - low))

@@ -36,6 +36,11 @@ class Sample:
         return np.arange(len(self)) if self.groups is None else pd.factorize(self.groups)[0]
 
     @property
+    def alone(self) -> np.ndarray:
+        """The rows that belong with no other."""
+        return np.bincount(self.units)[self.units] == 1
+
+    @property
     def size(self) -> int:
         """The number of independent units."""
         return int(self.units.max(initial=-1)) + 1

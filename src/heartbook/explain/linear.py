@@ -43,7 +43,7 @@ def effect_curves(fit: Fit, sample: Sample) -> dict[str, pd.Series]:
     for name, columns in encoder.blocks().items():
         if (values := sample.X[name]).dtype != "category":
             grid = np.linspace(values.quantile(0.01), values.quantile(0.99), 60)
-            coded = encoder.codings_[name].encode(pd.Series([*grid, values.median()]))
+            coded = encoder.codings_[name].encode(np.append(grid, values.median()))
             log_odds = weights[columns] @ np.array(coded, dtype=float)
             curves[name] = pd.Series(log_odds[:-1] - log_odds[-1], grid)
     return curves

@@ -12,7 +12,7 @@ from heartbook.data.table import Sample
 from heartbook.models.catalogue import lookup
 from heartbook.models.fitted import Fit
 from heartbook.models.folds import tuning_sample
-from heartbook.models.forests import growing_forest
+from heartbook.models.forests import grow
 from heartbook.models.loss import log_loss
 from heartbook.models.recipe import Recipe
 from heartbook.validation.metrics import auc
@@ -67,7 +67,7 @@ def score_curve(
 
     model = lookup(fit.model).under(recipe)
     space = {name: vary.get(name, [value]) for name, value in fit.params.items()}
-    model = replace(model, space=space, patience=None, draws=None)
+    model = replace(model, space=space, patience=None, growing=None, draws=None)
     sample = tuning_sample(sample, recipe)
     return tabulate(cross_validate(model, sample, recipe, _METRICS[metric]))
 
@@ -81,10 +81,10 @@ def forest_growth(fit: Fit, sample: Sample, recipe: Recipe) -> pd.DataFrame:
     sample = sample.take(one_row_each(sample.groups, len(sample)))
     model = lookup(fit.model).under(recipe)
     matrix = fit.pipeline["encode"].transform(sample.X)
-    forest = build(model, fit.params, recipe.seed, len(sample))
-    scores = {
-        trees: (auc(sample.y, left_out), log_loss(sample.y, left_out))
-        for trees, (_, left_out) in enumerate(growing_forest(forest, matrix, sample.y), 1)
-        if trees % 5 == 0
-    }
+    estimator = build(model, fit.params, recipe.seed, matrix.shape)
+    forest, scores = grow(estimator, matrix, sample.y, matrix), {}
+    for trees in range(5, estimator.n_estimators + 1, 5):
+        first = replace(forest, leaves=forest.leaves[:trees], drawn=forest.drawn[:trees])
+        risks = first.out_of_bag(estimator.min_samples_split)
+        scores[trees] = auc(sample.y, risks), log_loss(sample.y, risks)
     return pd.DataFrame(scores.values(), pd.Index(scores, name="trees"), ["auc", "log_loss"])

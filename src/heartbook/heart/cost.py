@@ -47,8 +47,8 @@ def refit(
     model = lookup(name).under(recipe)
     training = samples[0].take(split.train)
     encoder = Encoder(model.encoding, recipe.missing).fit(training.X)
-    estimator = build(model, params, recipe.seed, len(training))
-    estimator.fit(encoder.transform(training.X), training.y)
+    matrix = encoder.transform(training.X)
+    estimator = build(model, params, recipe.seed, matrix.shape).fit(matrix, training.y)
     held_out = (encoder.transform(it.X.iloc[split.test]) for it in samples)
     return [estimator.predict_proba(it)[:, 1] for it in held_out]
 

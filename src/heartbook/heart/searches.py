@@ -15,7 +15,6 @@ from sklearn import config_context
 
 from heartbook.heart.protocol import Params, Parts, Search, divide, folds
 from heartbook.models import walks
-from heartbook.models.forests import grow_trees
 from heartbook.validation.metrics import auc
 
 TIE = 1e-12
@@ -27,9 +26,9 @@ def adding_trees(
 ) -> walks.Steps:
     """A forest's probabilities at each number of trees."""
     new, total = np.ascontiguousarray(new, np.float32), np.zeros(len(new))
-    forest.set_params(n_estimators=max(steps))
-    for count, (tree, _) in enumerate(grow_trees(forest, X, y), 1):
-        total += tree.value[tree.apply(new), 0, 1]
+    trees = forest.set_params(n_estimators=max(steps)).fit(X, y).estimators_
+    for count, tree in enumerate(trees, 1):
+        total += tree.predict_proba(new, check_input=False)[:, 1]
         if count in steps:
             yield total / count
 

@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 
 from heartbook.errors import HeartbookError, suggestion
-from heartbook.models import walks
+from heartbook.models import forests, walks
 from heartbook.models.recipe import Recipe
 from heartbook.models.terms import Style
 
@@ -36,9 +36,11 @@ class Model:
     `spoken` is its name inside a sentence.
     `estimator` is `module:Class`, imported on first use and given `fixed` and a seed. `walk`
     covers the last parameter of the space from one fit. With
-    `patience`, a walk stops after that many steps without a gain. `draws` samples the exhaustive
-    space. `reduced` holds the fields that differ on a large table, and `by_rows` gives
-    settings that depend on the number of training rows.
+    `patience`, a walk stops after that many steps without a gain; with `growing`, so does the
+    series of walks, whose trees get ever larger. `draws` samples the exhaustive space. `reduced`
+    holds the fields that differ on a large table, and `by_shape` gives settings that depend on the
+    numbers of training rows and columns. `stumps` are the settings for trees of one split, which
+    would need thousands of rounds at the usual learning rate.
     """
 
     name: str
@@ -51,16 +53,18 @@ class Model:
     space: Space = field(default_factory=dict)
     walk: walks.Walk | None = None
     patience: int | None = None
+    growing: int | None = None
     out_of_bag: bool = False
     exhaustive: Space | None = None
     draws: int | None = None
     reduced: Mapping[str, Any] = field(default_factory=dict)
-    by_rows: Callable[[int], Mapping[str, Any]] | None = None
+    by_shape: Callable[[int, int], Mapping[str, Any]] | None = None
+    stumps: Mapping[str, Any] = field(default_factory=dict)
 
     def under(self, recipe: Recipe) -> "Model":
         """This model as a study with that recipe's search and effort fits it."""
         if recipe.search == "exhaustive" and self.exhaustive:
-            return replace(self, space=self.exhaustive, patience=None)
+            return replace(self, space=self.exhaustive, patience=None, growing=None, stumps={})
         return replace(self, draws=None, **(self.reduced if recipe.effort.reduced else {}))
 
 
@@ -131,7 +135,7 @@ _ENTRIES = [
         fixed=_NEWTON,
         space={"C": _PENALTIES},
         walk=walks.weakening_penalty,
-        reduced={"patience": 3},
+        patience=3,
     ),
     Model(
         name="naive_bayes",
@@ -140,7 +144,8 @@ _ENTRIES = [
         family="logistic",
         encoding="bins",
         estimator="sklearn.naive_bayes:CategoricalNB",
-        space={"alpha": (10.0, 1.0)},
+        space={"alpha": (1000.0, 300.0, 100.0, 30.0, 10.0, 1.0, 0.1)},
+        walk=walks.smoothing,
     ),
     Model(
         name="tree",
@@ -151,8 +156,8 @@ _ENTRIES = [
         estimator="sklearn.tree:DecisionTreeClassifier",
         fixed={"criterion": "entropy"},
         space={
-            "max_depth": (3, 5, 8),
-            "min_samples_leaf": (80, 40, 20, 5),
+            "max_depth": (2, 3, 5, 8),
+            "min_samples_leaf": (160, 80, 40, 20, 5),
             "ccp_alpha": (0.04, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0),
         },
         walk=walks.pruning,
@@ -170,22 +175,30 @@ _ENTRIES = [
         family="ensemble",
         encoding="tree",
         estimator="sklearn.ensemble:RandomForestClassifier",
-        fixed={"n_estimators": 200},
-        space={"min_samples_leaf": (40, 10, 3), "max_features": ("sqrt", 0.5)},
+        fixed={"n_estimators": 200, "min_samples_leaf": 3},
+        space={
+            "max_features": (0.1, "sqrt", 0.5),
+            "min_samples_split": (320, 160, 80, 40, 20, 12, 6),
+        },
+        walk=forests.shrinking_nodes,
         out_of_bag=True,
         exhaustive={
             "max_depth": (3, 4, 5, 6, 8, 10, 12, None),
-            **_NODE_SIZES,
+            "min_samples_leaf": _NODE_SIZES["min_samples_leaf"],
             "criterion": _CRITERIA,
             "max_features": ("log2", "sqrt", 0.5, None),
             "class_weight": (None, "balanced", "balanced_subsample"),
             "n_estimators": (200, 300, 500, 700, 1000),
+            "min_samples_split": _NODE_SIZES["min_samples_split"],
         },
         draws=100,
         reduced={
-            "fixed": {"n_estimators": 100},
-            "space": {"min_samples_leaf": (100, 25, 5), "max_features": ("sqrt",)},
-            "by_rows": lambda rows: (
+            "fixed": {"n_estimators": 100, "min_samples_leaf": 5},
+            "space": {
+                "max_features": ("sqrt",),
+                "min_samples_split": (640, 320, 160, 80, 40, 20, 10),
+            },
+            "by_shape": lambda rows, _: (
                 {"max_samples": FOREST_ROWS / rows} if rows > FOREST_ROWS else {}
             ),
         },
@@ -197,8 +210,13 @@ _ENTRIES = [
         family="ensemble",
         encoding="tree",
         estimator="sklearn.ensemble:GradientBoostingClassifier",
-        fixed={"learning_rate": 0.1, "min_samples_leaf": 10, "max_features": 0.5},
-        space={"max_depth": (2, 4), "n_estimators": _ROUNDS},
+        fixed={"learning_rate": 0.1, "min_samples_leaf": 10},
+        space={"max_depth": (1, 2, 4), "n_estimators": _ROUNDS},
+        by_shape=lambda _, columns: {
+            "max_features": min(-(-columns // 2), round(2 * columns**0.5))
+        },
+        stumps={"learning_rate": 0.25},
+        growing=1,
         walk=walks.adding_stages,
         patience=2,
         exhaustive={
@@ -214,7 +232,9 @@ _ENTRIES = [
             "estimator": "sklearn.ensemble:HistGradientBoostingClassifier",
             # Its own early stopping would split groups, so the inner folds choose the rounds.
             "fixed": {"learning_rate": 0.1, "early_stopping": False, "max_bins": 127},
-            "space": {"max_depth": (2, 4), "max_iter": (10, 30, 60, 110, 200, 400)},
+            "space": {"max_depth": (1, 2, 4), "max_iter": (10, 30, 60, 110, 200, 400)},
+            "walk": walks.adding_iterations,
+            "by_shape": None,
             "patience": 1,
         },
     ),
@@ -233,11 +253,14 @@ _ENTRIES = [
             "min_child_samples": 10,
             "reg_lambda": 1.0,
             "importance_type": "gain",
+            "max_bin": 63,
             "force_col_wise": True,
             "verbose": -1,
             "n_jobs": 1,
         },
-        space={"num_leaves": (4, 10, 31), "n_estimators": _ROUNDS},
+        space={"num_leaves": (2, 4, 10, 31), "n_estimators": _ROUNDS},
+        stumps={"learning_rate": 0.2},
+        growing=1,
         walk=walks.adding_lightgbm_rounds,
         patience=2,
     ),
@@ -253,10 +276,13 @@ _ENTRIES = [
             "subsample": 0.8,
             "colsample_bynode": 0.6,
             "reg_lambda": 5.0,
+            "max_bin": 64,
             "importance_type": "total_gain",
             "n_jobs": 1,
         },
-        space={"max_depth": (2, 5), "n_estimators": _ROUNDS},
+        space={"max_depth": (1, 2, 5), "n_estimators": _ROUNDS},
+        stumps={"learning_rate": 0.2},
+        growing=1,
         walk=walks.adding_xgboost_rounds,
         patience=2,
     ),

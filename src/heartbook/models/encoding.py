@@ -5,21 +5,39 @@ and a test holds it to that. It is one step here because a study fits it about a
 and because explanations need to know which variable each column came from.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.interpolate import BSpline
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.preprocessing import SplineTransformer
 
 from heartbook.data.cells import common_levels
-from heartbook.data.numbers import usual_range
+from heartbook.data.numbers import sorted_quantiles, usual_range
 from heartbook.models.terms import Style, Term
 from heartbook.settings import Missing
 
 KNOTS = (0.05, 0.35, 0.65, 0.95)
 BINS = 5
+
+
+Columns = Mapping[str, Any]
+"""An array of floats for each number, and a `Categorical` for each category."""
+
+
+def as_columns(X: pd.DataFrame | Columns) -> Columns:
+    """Taking a column from a DataFrame costs more than encoding it, so a search does it once."""
+    if not isinstance(X, pd.DataFrame):
+        return X
+    return {
+        name: it.array if it.dtype == "category" else it.to_numpy(float) for name, it in X.items()
+    }
+
+
+def take(columns: Columns, rows: np.ndarray) -> Columns:
+    return {name: values[rows] for name, values in columns.items()}
 
 
 class Encoder(TransformerMixin, BaseEstimator):
@@ -29,21 +47,28 @@ class Encoder(TransformerMixin, BaseEstimator):
         self.style = style
         self.missing = missing
 
-    def fit(self, X: pd.DataFrame, y: object = None) -> Self:
+    def fit(self, X: pd.DataFrame | Columns, y: object = None) -> Self:
         self.codings_: dict[str, NumberCoding | LevelCoding] = {}
-        for name, values in X.items():
-            indicate = self.missing == "indicate" and values.hasnans
-            coding = LevelCoding if values.dtype == "category" else NumberCoding
-            self.codings_[name] = coding.learn(values, self.style, indicate)
+        for name, values in as_columns(X).items():
+            indicate = self.missing == "indicate" and bool(pd.isna(values).any())
+            coding = NumberCoding if isinstance(values, np.ndarray) else LevelCoding
+            self.codings_[name] = coding.learn(name, values, self.style, indicate)
         self.terms_ = [term for coding in self.codings_.values() for term in coding.terms]
         return self
 
-    def transform(self, X: pd.DataFrame) -> np.ndarray:
-        matrix = np.empty((len(X), len(self.terms_)), order="F")
-        columns = (it for name, coding in self.codings_.items() for it in coding.encode(X[name]))
+    def transform(self, X: pd.DataFrame | Columns) -> np.ndarray:
+        given = as_columns(X)
+        matrix = np.empty((len(next(iter(given.values()))), len(self.terms_)), order="F")
+        columns = (
+            it for name, coding in self.codings_.items() for it in coding.encode(given[name])
+        )
         for place, column in enumerate(columns):
             matrix[:, place] = column
         return matrix
+
+    def fit_transform(self, X: pd.DataFrame | Columns, y: object = None) -> np.ndarray:
+        columns = as_columns(X)
+        return self.fit(columns).transform(columns)
 
     def blocks(self) -> dict[str, list[int]]:
         """The matrix columns of each variable."""
@@ -59,17 +84,17 @@ class NumberCoding:
 
     terms: list[Term]
     fill: float
-    spline: SplineTransformer | None = None
+    spline: BSpline | None = None
     edges: np.ndarray | None = None
     limits: tuple[float, float] = (-np.inf, np.inf)
 
     @classmethod
-    def learn(cls, values: pd.Series, style: Style, indicate: bool) -> Self:
-        name, raw = str(values.name), values.to_numpy()
-        known = raw[~np.isnan(raw)] if values.count() else np.zeros(1)
-        fill = float(np.median(known))
+    def learn(cls, name: str, raw: np.ndarray, style: Style, indicate: bool) -> Self:
+        known = np.sort(raw[~np.isnan(raw)])
+        known = known if len(known) else np.zeros(1)
+        fill = float(sorted_quantiles(known, 0.5))
         if style == "bins":
-            edges = np.unique(np.quantile(known, np.arange(1, BINS) / BINS, method="lower"))
+            edges = np.unique(known[np.arange(1, BINS) * (len(known) - 1) // BINS])
             edges = np.union1d(edges, known.min()) if edges[0] == known.max() else edges
             return cls(
                 [Term(name, "code")], np.nan if indicate else fill, None, edges[edges < known.max()]
@@ -83,15 +108,15 @@ class NumberCoding:
         filled = np.where(np.isnan(raw), fill, raw).clip(*limits)
         spread = float(filled.std()) if np.ptp(filled) else 1.0
         terms = [Term(name, "value", centre=float(filled.mean()), scale=spread)]
-        if style == "spline" and len(np.unique(known[:1000])) >= 10:
-            knots = np.unique(np.quantile(known, KNOTS))[:, None]
+        if style == "spline" and np.count_nonzero(np.diff(known)) >= 9:
+            knots = np.unique(sorted_quantiles(known, KNOTS))
             if len(knots) > 2:
-                spline = SplineTransformer(knots=knots, extrapolation="constant").fit(knots)
-                terms += [Term(name, "spline", str(k + 1)) for k in range(spline.n_features_out_)]
+                spline = _cubic_basis(knots)
+                terms += [Term(name, "spline", str(k + 1)) for k in range(len(spline.c))]
         return cls(terms + gaps, fill, spline, limits=limits)
 
-    def encode(self, values: pd.Series) -> list[np.ndarray]:
-        gap = np.isnan(raw := values.to_numpy(dtype=float))
+    def encode(self, raw: np.ndarray) -> list[np.ndarray]:
+        gap = np.isnan(raw)
         filled = np.where(gap, self.fill, raw)
         if self.edges is not None:
             return [
@@ -99,8 +124,15 @@ class NumberCoding:
             ]
         columns = [(filled.clip(*self.limits) - self.terms[0].centre) / self.terms[0].scale]
         if self.spline is not None:
-            columns += list(self.spline.transform(filled[:, None]).T)
+            columns += list(self.spline(filled.clip(*self.spline.t[[3, -4]])).T)
         return columns + [gap] * (self.terms[-1].role == "missing")
+
+
+def _cubic_basis(knots: np.ndarray) -> BSpline:
+    """The basis of `SplineTransformer(knots=knots)`, which goes on evenly past the outer knots."""
+    before = knots[0] - (knots[1] - knots[0]) * np.arange(3, 0, -1)
+    after = knots[-1] + (knots[-1] - knots[-2]) * np.arange(1, 4)
+    return BSpline.construct_fast(np.concatenate([before, knots, after]), np.eye(len(knots) + 2), 3)
 
 
 def _limits(values: np.ndarray) -> tuple[float, float]:
@@ -117,8 +149,8 @@ def _limits(values: np.ndarray) -> tuple[float, float]:
 
 def _fit_for_32_bits(name: str, values: np.ndarray, median: float) -> Term:
     """Trees cannot part values within 1e-7 of each other, or that share seven digits."""
-    distances = np.abs(values - median)
-    spread = float(np.median(distances[distances > 0])) if distances.any() else 1.0
+    distances = np.sort(np.abs(values[values != median] - median))
+    spread = float(distances[len(distances) // 2]) if len(distances) else 1.0
     scale = 10.0 ** np.floor(np.log10(spread)) if spread < 0.01 else 1.0
     return Term(name, "value", centre=median if abs(median) > 1e4 * spread else 0.0, scale=scale)
 
@@ -137,11 +169,10 @@ class LevelCoding:
     indicate: bool
 
     @classmethod
-    def learn(cls, values: pd.Series, style: Style, indicate: bool) -> Self:
-        name = str(values.name)
+    def learn(cls, name: str, values: pd.Categorical, style: Style, indicate: bool) -> Self:
         levels, rare = common_levels(values)
-        counts = np.bincount(values.cat.codes.to_numpy() + 1)[1:]
-        fill = values.cat.categories[counts.argmax()] if levels else None
+        counts = np.bincount(values.codes[values.codes >= 0])
+        fill = values.categories[counts.argmax()] if levels else None
         if style == "bins":
             return cls([Term(name, "code")], levels, bool(rare), fill, indicate)
         terms = [Term(name, "level", level) for level in levels] + [Term(name, "rare")] * bool(rare)
@@ -151,12 +182,12 @@ class LevelCoding:
         terms += [Term(name, "missing")] * (indicate or not terms)
         return cls(terms, levels, bool(rare), fill, indicate)
 
-    def encode(self, values: pd.Series) -> list[np.ndarray]:
+    def encode(self, values: pd.Categorical) -> list[np.ndarray]:
         place = {level: position for position, level in enumerate(self.levels)}
         usual = place.get(self.fill or "", 0)
         unseen = len(place) if self.pooled else usual
-        lookup = [*(place.get(level, unseen) for level in values.cat.categories.tolist()), usual]
-        raw = values.cat.codes.to_numpy()
+        lookup = [*(place.get(level, unseen) for level in values.categories.tolist()), usual]
+        raw = values.codes
         codes, gap = np.array(lookup)[raw], raw < 0
         columns = []
         for term in self.terms:

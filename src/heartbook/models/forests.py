@@ -1,55 +1,72 @@
-"""A random forest's trees, grown one by one without the forest around them.
+"""Every size of a random forest's trees from one forest.
 
-`RandomForestClassifier` spends longer cloning and seeding a small tree than growing it, so here one
-tree and one generator are used over and over. The seeds and the bootstrap samples are the
-forest's own, and tests/models/test_walks.py shows that the trees are too.
+A tree that may not split nodes of under s rows is the top of one that may split smaller ones. So
+the forest is grown once, and each row is handed back up to the first node that is too small.
+
+The trees are grown here one by one, since `RandomForestClassifier` spends longer cloning and
+checking a small tree than growing it. They are another draw from the same kind of forest.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 
-def grow_trees(forest: Any, X: np.ndarray, y: np.ndarray) -> Iterator[tuple[Any, np.ndarray]]:
-    """Each `tree_` that fitting `forest` would grow, with the weight that it gives each row."""
-    X, generator = np.asfortranarray(X, np.float32), np.random.RandomState()
-    seeds = np.random.RandomState(forest.random_state).randint(2**31 - 1, size=forest.n_estimators)
-    settings = {name: getattr(forest, name) for name in forest.estimator_params}
-    tree = type(forest.estimator)(**settings | {"random_state": generator})
-    for seed in seeds:
-        generator.seed(seed)
-        weights = _bootstrap_weights(forest, y, generator)
-        generator.seed(seed)
-        yield tree.fit(X, y, weights, check_input=False).tree_, weights
+@dataclass(frozen=True)
+class Forest:
+    """All the trees' nodes, end to end. `leaves` and `drawn` have a row for each tree: the node
+    that each new row reaches, and how often the tree drew each training row."""
+
+    parents: np.ndarray
+    sizes: np.ndarray
+    shares: np.ndarray
+    leaves: np.ndarray
+    drawn: np.ndarray
+
+    def votes(self, min_samples_split: int) -> np.ndarray:
+        """Each tree's risk for each new row, had it left smaller nodes unsplit."""
+        nodes = np.arange(len(self.parents))
+        top = np.where(self.sizes[self.parents] < min_samples_split, self.parents, nodes)
+        while not np.array_equal(top, top[top]):
+            top = top[top]
+        return self.shares[top][self.leaves]
+
+    def out_of_bag(self, min_samples_split: int) -> np.ndarray:
+        """For a forest whose new rows are its training rows."""
+        unseen = self.drawn == 0
+        total, trees = (self.votes(min_samples_split) * unseen).sum(axis=0), unseen.sum(axis=0)
+        # A row that every tree has drawn gets the share at the root.
+        return np.where(trees > 0, total / trees.clip(1), self.shares[0])
 
 
-def growing_forest(
-    forest: Any, X: np.ndarray, y: np.ndarray
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """After each tree, the training rows' probabilities from all trees and out of bag."""
-    rows = np.ascontiguousarray(X, dtype=np.float32)
-    total, unseen_total, unseen_count = np.zeros((3, len(rows)))
-    for count, (tree, weights) in enumerate(grow_trees(forest, X, y), 1):
-        share, unseen = tree.value[tree.apply(rows), 0, 1], weights == 0
-        total += share
-        unseen_total += share * unseen
-        unseen_count += unseen
-        # A row that every tree so far has drawn gets the share at the root.
-        left_out = np.full(len(rows), tree.value[0, 0, 1])
-        np.divide(unseen_total, unseen_count, out=left_out, where=unseen_count > 0)
-        yield total / count, left_out
+def grow(model: Any, X: np.ndarray, y: np.ndarray, new: np.ndarray) -> Forest:
+    """A forest with the settings of `model`, a `RandomForestClassifier`."""
+    from sklearn.tree import DecisionTreeClassifier
+    from sklearn.utils.class_weight import compute_sample_weight
+
+    X, new = np.asfortranarray(X, np.float32), np.ascontiguousarray(new, np.float32)
+    generator = np.random.RandomState(model.random_state)
+    settings = {name: getattr(model, name) for name in model.estimator_params}
+    learner = DecisionTreeClassifier(**settings | {"random_state": generator})
+    weights = compute_sample_weight(model.class_weight and "balanced", y)
+    parts, start = [], 0
+    for _ in range(model.n_estimators):
+        draws = generator.randint(len(y), size=int((model.max_samples or 1) * len(y)))
+        drawn = np.bincount(draws, minlength=len(y))
+        tree = learner.fit(X, y, drawn * weights, check_input=False).tree_
+        parents, splits = np.full(tree.node_count, start), np.flatnonzero(tree.children_left >= 0)
+        parents[tree.children_left[splits]] = parents[tree.children_right[splits]] = start + splits
+        leaves = start + tree.apply(new)
+        parts.append((parents, tree.n_node_samples, tree.value[:, 0, 1], [leaves], [drawn]))
+        start += tree.node_count
+    return Forest(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _bootstrap_weights(forest: Any, y: np.ndarray, generator: Any) -> np.ndarray:
-    rows = len(y)
-    draws = int((forest.max_samples or 1) * rows)
-    if forest.class_weight == "balanced":
-        chances = rows / (2 * np.bincount(y))[y]
-        drawn = generator.choice(rows, draws, p=chances / chances.sum())
-    else:
-        drawn = generator.randint(0, rows, draws)
-    counts = np.bincount(drawn, minlength=rows).astype(float)
-    if forest.class_weight == "balanced_subsample":
-        return counts * (draws / (2 * np.bincount(y[drawn], minlength=2).clip(1)))[y]
-    return counts
+def shrinking_nodes(
+    model: Any, X: np.ndarray, y: np.ndarray, new: np.ndarray, steps: Sequence[int]
+) -> Iterator[np.ndarray]:
+    """The walk along `min_samples_split`."""
+    forest = grow(model.set_params(min_samples_split=min(steps)), X, y, new)
+    return (forest.votes(size).mean(axis=0) for size in steps)

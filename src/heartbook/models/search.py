@@ -1,7 +1,6 @@
 """Scoring a model's candidate settings, on inner folds or on out-of-bag rows."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from pkgutil import resolve_name
@@ -12,9 +11,9 @@ import pandas as pd
 
 from heartbook.data.table import Sample
 from heartbook.models.catalogue import Model
-from heartbook.models.encoding import Encoder
+from heartbook.models.encoding import Encoder, as_columns, take
 from heartbook.models.folds import assign_folds
-from heartbook.models.forests import growing_forest
+from heartbook.models.forests import grow
 from heartbook.models.loss import log_loss
 from heartbook.models.recipe import Recipe
 
@@ -32,10 +31,11 @@ class Trial:
     validation: np.ndarray
 
 
-def build(model: Model, params: Mapping[str, Any], seed: int, rows: int) -> Any:
-    """An unfitted estimator for a training set of that many rows."""
-    by_rows = model.by_rows(rows) if model.by_rows else {}
-    estimator = resolve_name(model.estimator)(**{**model.fixed, **by_rows, **params})
+def build(model: Model, params: Mapping[str, Any], seed: int, shape: tuple[int, ...]) -> Any:
+    """An unfitted estimator for a training set of that many rows and columns."""
+    by_shape = model.by_shape(*shape) if model.by_shape else {}
+    stumps = model.stumps if params.get("max_depth") == 1 or params.get("num_leaves") == 2 else {}
+    estimator = resolve_name(model.estimator)(**{**model.fixed, **by_shape, **stumps, **params})
     if hasattr(estimator, "random_state"):
         estimator.random_state = seed
     return estimator
@@ -51,41 +51,71 @@ def candidates(model: Model, seed: int) -> list[Params]:
 
 
 def cross_validate(
-    model: Model, sample: Sample, recipe: Recipe, metric: Metric = log_loss
+    model: Model, sample: Sample, recipe: Recipe, metric: Metric = log_loss, train: bool = True
 ) -> list[Trial]:
-    """Score the candidates on inner folds. The encoder is fitted once in each fold."""
-    folds = assign_folds(sample, recipe.effort.inner_folds, recipe.seed)
-    trains = [folds != fold for fold in range(recipe.effort.inner_folds)]
-    matrices = [
-        Encoder(model.encoding, recipe.missing).fit(sample.X[it]).transform(sample.X)
-        for it in trains
-    ]
-    trials, y = [], sample.y
-    for path in _paths(model, candidates(model, recipe.seed)):
-        walks = [
-            _walk(model, path, recipe.seed, matrix[train], y[train], matrix)
-            for matrix, train in zip(matrices, trains, strict=True)
-        ]
-        losses = []
+    """Score the candidates on inner folds; with `train`, on each fold's training rows too."""
+    assigned, columns = (
+        assign_folds(sample, recipe.effort.inner_folds, recipe.seed),
+        as_columns(sample.X),
+    )
+    folds = []
+    for fold in range(recipe.effort.inner_folds):
+        held = assigned == fold
+        encoder = Encoder(model.encoding, recipe.missing).fit(take(columns, ~held))
+        matrix, scored = encoder.transform(columns), held | train
+        folds.append(
+            ((matrix[~held], sample.y[~held], matrix[scored]), sample.y[scored], held[scored])
+        )
+
+    def trials(path: list[Params]) -> Iterator[Trial]:
+        walks = [_walk(model, path, recipe.seed, *data) for data, _, _ in folds]
         for params, *predicted in zip(path, *walks, strict=True):
-            pairs = list(zip(predicted, trains, strict=True))
-            fitted = np.array([metric(y[train], p[train]) for p, train in pairs])
-            held_out = np.array([metric(y[~train], p[~train]) for p, train in pairs])
-            trials.append(Trial(params, fitted, held_out))
-            losses.append(held_out.mean())
-            if model.patience and len(losses) - 1 - np.argmin(losses) >= model.patience:
-                break
-    return trials
+            pairs = [(y, p, held) for (_, y, held), p in zip(folds, predicted, strict=True)]
+            fitted = [metric(y[~held], p[~held]) if train else np.nan for y, p, held in pairs]
+            held_out = [metric(y[held], p[held]) for y, p, held in pairs]
+            yield Trial(params, np.array(fitted), np.array(held_out))
+
+    return _search(model, recipe.seed, trials)
+
+
+def _search(
+    model: Model, seed: int, trials: Callable[[list[Params]], Iterator[Trial]]
+) -> list[Trial]:
+    def loss(trial: Trial) -> float:
+        return float(trial.validation.mean())
+
+    paths = _paths(model, candidates(model, seed))
+    walked = (_until_worse(trials(path), loss, model.patience) for path in paths)
+    runs = _until_worse(walked, lambda run: min(map(loss, run)), model.growing)
+    return [trial for run in runs for trial in run]
+
+
+def _until_worse[T](
+    items: Iterable[T], loss: Callable[[T], float], patience: int | None
+) -> list[T]:
+    """The items, up to the last of `patience` in a row that bring no new lowest loss."""
+    taken, losses = [], []
+    for item in items:
+        taken.append(item)
+        losses.append(loss(item))
+        if patience and len(losses) - 1 - np.argmin(losses) >= patience:
+            break
+    return taken
 
 
 def out_of_bag(model: Model, sample: Sample, recipe: Recipe) -> list[Trial]:
     """Score each candidate forest on the rows that its trees did not draw."""
-    matrix, trials = Encoder(model.encoding, recipe.missing).fit_transform(sample.X), []
-    for params in candidates(model, recipe.seed):
-        forest = build(model, params, recipe.seed, len(sample))
-        (last,) = deque(growing_forest(forest, matrix, sample.y), maxlen=1)
-        trials.append(Trial(params, *(np.array([log_loss(sample.y, it)]) for it in last)))
-    return trials
+    matrix, alone = Encoder(model.encoding, recipe.missing).fit_transform(sample.X), sample.alone
+
+    def trials(path: list[Params]) -> Iterator[Trial]:
+        forest = grow(build(model, path[-1], recipe.seed, matrix.shape), matrix, sample.y, matrix)
+        for params in path:
+            size = params["min_samples_split"]
+            risks = forest.votes(size).mean(axis=0), forest.out_of_bag(size)
+            losses = (np.array([log_loss(sample.y[alone], it[alone])]) for it in risks)
+            yield Trial(params, *losses)
+
+    return _search(model, recipe.seed, trials)
 
 
 def best(trials: list[Trial]) -> int:
@@ -115,7 +145,7 @@ def _paths(model: Model, settings: list[Params]) -> list[list[Params]]:
 def _walk(
     model: Model, path: list[Params], seed: int, X: np.ndarray, y: np.ndarray, new: np.ndarray
 ) -> Iterator[np.ndarray]:
-    estimator = build(model, path[0], seed, len(y))
+    estimator = build(model, path[0], seed, X.shape)
     if model.walk:
         yield from model.walk(estimator, X, y, new, [[*it.values()][-1] for it in path])
     else:

@@ -4,6 +4,7 @@ import pickle
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,9 @@ from heartbook.models.recipe import Recipe
 
 SHUFFLED_ROWS = 2_000
 SHUFFLES = 3
+MOSTLY_ALONE = 0.8
 _BATCH_ROWS = 100_000
+_BATCH_CELLS = 2_000_000
 
 
 def fit(name: str, sample: Sample, recipe: Recipe) -> Fit:
@@ -45,7 +48,7 @@ def hold_out(
 ) -> HeldOut:
     """Tune and fit on a split's training rows, then predict the others."""
     with _solver_notes() as notes:
-        pipeline, params, _, _ = _tune_and_fit(name, sample.take(split.train), recipe)
+        pipeline, params, _, _ = _tune_and_fit(name, sample.take(split.train), recipe, False)
     tested = sample.take(split.test)
     importance = permutation_importance(pipeline, tested, recipe.seed) if shuffle else None
     return HeldOut(predict(pipeline, tested.X), params, tuple(notes), importance)
@@ -72,18 +75,22 @@ def permutation_importance(pipeline: Any, sample: Sample, seed: int) -> dict[str
     generator = np.random.default_rng(seed)
     orders = np.concatenate([generator.permutation(len(sample)) for _ in range(shuffles)])
     intact = log_loss(sample.y, pipeline["model"].predict_proba(matrix)[:, 1].astype(float))
-    rises = {}
-    for name, columns in blocks.items():
-        shuffled = np.tile(matrix, (shuffles, 1))
-        shuffled[:, columns] = matrix[:, columns][orders]
-        probability = pipeline["model"].predict_proba(shuffled)[:, 1].astype(float)
-        rises[name] = log_loss(np.tile(sample.y, shuffles), probability) - intact
+    rises, y = {}, np.tile(sample.y, shuffles)
+    # Many variables go in one call, since a forest's call costs more than its rows do.
+    for names in batched(blocks, max(_BATCH_CELLS // (shuffles * matrix.size), 1)):
+        shuffled = np.tile(matrix, (len(names), shuffles, 1))
+        for copy, name in zip(shuffled, names, strict=True):
+            copy[:, blocks[name]] = matrix[:, blocks[name]][orders]
+        risks = pipeline["model"].predict_proba(np.concatenate(shuffled))[:, 1].astype(float)
+        for name, part in zip(names, np.split(risks, len(names)), strict=True):
+            rises[name] = log_loss(y, part) - intact
     return rises
 
 
 def _tune_and_fit(
-    name: str, sample: Sample, recipe: Recipe
+    name: str, sample: Sample, recipe: Recipe, shown: bool = True
 ) -> tuple[Any, dict[str, Any], list[Any], str]:
+    """A search that is not `shown` computes only what decides its winner."""
     from sklearn.pipeline import Pipeline
 
     from heartbook.models import search
@@ -91,17 +98,17 @@ def _tune_and_fit(
 
     model = lookup(name).under(recipe)
     tuning = tuning_sample(sample, recipe)
-    # Out-of-bag rows are not unseen when a copy of them is in the bag.
-    if model.out_of_bag and sample.groups is None:
-        tuned_by = "out-of-bag rows"
-        trials = search.out_of_bag(model, tuning, recipe)
+    # An out-of-bag row is not unseen when its group is in the bag, so only lone rows can score.
+    if model.out_of_bag and tuning.alone.mean() >= MOSTLY_ALONE:
+        tuned_by, trials = "out-of-bag rows", search.out_of_bag(model, tuning, recipe)
+    elif model.space:
+        tuned_by, trials = "inner folds", search.cross_validate(model, tuning, recipe, train=shown)
     else:
-        tuned_by = "inner folds" if model.space else "nothing"
-        trials = search.cross_validate(model, tuning, recipe)
-    params = trials[search.best(trials)].params
-    encoder = Encoder(model.encoding, recipe.missing).fit(sample.X)
-    estimator = search.build(model, params, recipe.seed, len(sample))
-    estimator.fit(encoder.transform(sample.X), sample.y)
+        tuned_by, trials = "nothing", search.cross_validate(model, tuning, recipe) if shown else []
+    params = trials[search.best(trials)].params if trials else {}
+    encoder = Encoder(model.encoding, recipe.missing)
+    matrix = encoder.fit_transform(sample.X)
+    estimator = search.build(model, params, recipe.seed, matrix.shape).fit(matrix, sample.y)
     return Pipeline([("encode", encoder), ("model", estimator)]), params, trials, tuned_by
 
 
@@ -118,14 +125,19 @@ def _printed(estimator: Any) -> str:
 
 @contextmanager
 def _solver_notes() -> Iterator[list[str]]:
-    """Collect the solvers' warnings, which a worker would otherwise print where no one reads."""
+    """Collect failures to converge, which a worker would otherwise print where no one reads.
+
+    Other warnings, such as a library's notice of a new name, say nothing about the scores.
+    """
     from sklearn import config_context
+    from sklearn.exceptions import ConvergenceWarning
 
     notes: list[str] = []
     with (
         warnings.catch_warnings(record=True) as caught,
         config_context(skip_parameter_validation=True),
     ):
-        warnings.simplefilter("always")
+        warnings.simplefilter("ignore")
+        warnings.simplefilter("always", ConvergenceWarning)
         yield notes
     notes += dict.fromkeys(str(warning.message).splitlines()[0] for warning in caught)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 Steps = Iterator[np.ndarray]
 Walk = Callable[[Any, np.ndarray, np.ndarray, np.ndarray, Sequence[Any]], Steps]
@@ -21,10 +21,27 @@ def weakening_penalty(
     """Each C starts from the solution for the one before."""
     from heartbook.models.proximal import minimise
 
+    if model.l1_ratio == 0 and X.shape[1] > len(X):
+        # Ridge's solution lies in the span of the rows, which has fewer dimensions.
+        basis = np.linalg.qr(X.T)[0]
+        X, new = X @ basis, new @ basis
     weights = None
     for C in steps:
         weights = minimise(X, y, C, model.l1_ratio, weights)
         yield expit(weights[0] + new @ weights[1:])
+
+
+def smoothing(
+    model: Any, X: np.ndarray, y: np.ndarray, new: np.ndarray, steps: Sequence[float]
+) -> Steps:
+    """Naive Bayes counts once, and each `alpha` is then added to every count."""
+    counts, codes = model.fit(X, y).category_count_, new.astype(int).T
+    for alpha in steps:
+        score = np.full(len(new), logit(y.mean()))
+        for seen, column in zip(counts, codes, strict=True):
+            shares = np.log((seen + alpha) / (seen + alpha).sum(axis=1, keepdims=True))
+            score += (shares[1] - shares[0])[column]
+        yield expit(score)
 
 
 def pruning(
@@ -55,12 +72,37 @@ def pruning(
 def adding_stages(
     model: Any, X: np.ndarray, y: np.ndarray, new: np.ndarray, steps: Sequence[int]
 ) -> Steps:
-    """scikit-learn's boosting, continued from one number of trees to the next."""
-    rounds = "max_iter" if hasattr(model, "max_iter") else "n_estimators"
-    for count in steps:
-        yield (
-            model.set_params(warm_start=True, **{rounds: count}).fit(X, y).predict_proba(new)[:, 1]
+    """`GradientBoostingClassifier`'s rounds (Friedman 2001), without the checks round each tree."""
+    from sklearn.tree import DecisionTreeRegressor
+
+    shared = DecisionTreeRegressor().get_params().keys() - {"criterion", "random_state"}
+    settings = {name: value for name, value in model.get_params().items() if name in shared}
+    generator = np.random.RandomState(model.random_state)
+    learner = DecisionTreeRegressor(**settings, random_state=generator)
+    columns = np.asfortranarray(X, np.float32)
+    rows = np.ascontiguousarray(np.concatenate([X, new]), np.float32)
+    score, weights = np.full(len(rows), logit(y.mean())), np.ones(len(y))
+    for done in range(1, max(steps) + 1):
+        if model.subsample < 1:
+            weights = 1.0 * (generator.permutation(len(y)) < model.subsample * len(y))
+        risk = expit(score[: len(y)])
+        tree = learner.fit(columns, y - risk, weights, check_input=False).tree_
+        leaves = tree.apply(rows)
+        slope, curve = (
+            np.bincount(leaves[: len(y)], weights * it, tree.node_count)
+            for it in (y - risk, risk * (1 - risk))
         )
+        score += model.learning_rate * (slope / np.maximum(curve, 1e-150))[leaves]
+        if done in steps:
+            yield expit(score[len(y) :])
+
+
+def adding_iterations(
+    model: Any, X: np.ndarray, y: np.ndarray, new: np.ndarray, steps: Sequence[int]
+) -> Steps:
+    """scikit-learn's boosting on histograms, continued from one number of trees to the next."""
+    for count in steps:
+        yield model.set_params(warm_start=True, max_iter=count).fit(X, y).predict_proba(new)[:, 1]
 
 
 def adding_lightgbm_rounds(

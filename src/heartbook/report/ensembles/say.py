@@ -15,8 +15,8 @@ from heartbook.study import Study
 def forest_tuning(study: Study) -> Markdown:
     fit = study.fit("forest")
     tried = count(len(fit.candidates), "candidate")
-    if study.table.sample.groups is None:
-        return prose(f"Our search scores its {tried} in this way, with one forest for each.")
+    if fit.tuned_by == "out-of-bag rows":
+        return prose(f"Our search scores its {tried} in this way.")
     return prose(
         "In this table some rows belong together, and a row is not truly unseen while another of "
         f"its group is in the bag. So the search scores its {tried} on inner folds, and the "

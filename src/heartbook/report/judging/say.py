@@ -7,6 +7,7 @@ from IPython.display import Markdown
 from heartbook.data.cells import MAX_LEVELS, MIN_LEVEL_ROWS
 from heartbook.models import recipe
 from heartbook.models.catalogue import REFERENCE, lookup
+from heartbook.models.training import MOSTLY_ALONE
 from heartbook.report.chapter import Words
 from heartbook.report.names import spoken
 from heartbook.report.text import capital, compact, count, fixed, interval, listing, percent, prose
@@ -87,7 +88,7 @@ def forest_tuning(study: Study) -> Markdown:
     bagged = listing(spoken(it) for it in study.models if study.model(it).out_of_bag)
     if not bagged:
         return prose("Every model is tuned in this way.")
-    if study.table.sample.groups is None:
+    if study.table.sample.alone.mean() >= MOSTLY_ALONE:
         return prose(
             f"{capital(bagged)} needs no inner folds: each of its trees leaves some training rows "
             "unused, and those “out-of-bag” rows score its candidates."
