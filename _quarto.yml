@@ -1,7 +1,7 @@
 project:
   type: book
   execute-dir: project
-  # Computes whatever the cache lacks, and clears frozen chapters that are out of date.
+  # Computes whatever the cache lacks.
   pre-render: heartbook prerender
   post-render: heartbook postrender
 
@@ -61,9 +61,11 @@ filters:
   - { path: theme/optional.lua, at: pre-ast }
   - { path: theme/print.lua, at: pre-ast }
 
+engines:
+  - path: theme/engine.js
+
 execute:
-  freeze: auto
-  daemon: false # a kernel kept alive would go on running the package's old source
+  daemon: false # for a page that asks for Jupyter: a kernel kept alive would run old source
 
 format:
   html:

@@ -1,7 +1,6 @@
 name: heartbook
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.13
   - quarto=1.9.38

@@ -107,6 +107,10 @@ def _parser() -> argparse.ArgumentParser:
         "--output", type=Path, metavar="FILE", help="default: _book/single-page.html"
     )
 
+    command("render", "run `quarto render`, unless nothing has changed since the last one")
+    command("upgrade", "bring an older project up to this release, keeping your edits")
+
     command("prerender", "what Quarto runs before each render; you need not")
+    command("cells", "what Quarto runs for the pages' Python; you need not")
     command("postrender", "what Quarto runs after each render; you need not")
     return parser

@@ -7,9 +7,6 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
 PACKAGE = Path(__file__).parent.parent
 LIBRARIES = (
     *("numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "lightgbm", "xgboost", "shap"),
@@ -28,6 +25,7 @@ LAYERS = (
     "report",
     "heart",
     "workshops",
+    "pages",
     "project",
 )
 """The import contract guarantees that each of these uses only the ones before it."""
@@ -45,6 +43,21 @@ def _contents(value: object) -> bytes:
     match value:
         case bytes():
             return value
+        case _ if type(value) in (type(None), bool, int, float) or isinstance(value, str):
+            return repr(str(value) if isinstance(value, str) else value).encode()
+        case dict():
+            return digest(*value.items()).encode()
+        case list() | tuple():
+            return digest(*value).encode()
+    return _array_contents(value)
+
+
+def _array_contents(value: object) -> bytes:
+    # Imported here, so that a render with nothing to compute does not wait for them.
+    import numpy as np
+    import pandas as pd
+
+    match value:
         case np.ndarray() if value.dtype != object:
             return f"{value.dtype}{value.shape}".encode() + value.tobytes()
         case pd.DataFrame():
@@ -53,14 +66,10 @@ def _contents(value: object) -> bytes:
             levels = list(value.cat.categories) if value.dtype == "category" else None
             cells = pd.util.hash_pandas_object(value, index=False).to_numpy()
             return digest(str(value.name), str(value.dtype), levels, cells).encode()
-        case dict():
-            return digest(*value.items()).encode()
-        case list() | tuple() | np.ndarray():
+        case np.ndarray():
             return digest(*value).encode()
         case np.generic():
             return _contents(value.item())
-        case None | str() | int() | float():
-            return repr(value).encode()
         case _ if hasattr(value, "digest"):
             return value.digest.encode()
         case _ if is_dataclass(value):
@@ -74,8 +83,9 @@ def file_digest(path: Path) -> str:
 
 
 def folder_digest(folder: Path) -> str:
-    """Of the names and contents of the files in a folder; a missing folder has none."""
-    return digest({it.name: file_digest(it) for it in sorted(folder.glob("*")) if it.is_file()})
+    """Of the names and contents of the files under a folder; a missing folder has none."""
+    files = sorted(filter(Path.is_file, folder.rglob("*")))
+    return digest({str(it.relative_to(folder)): file_digest(it) for it in files})
 
 
 @cache

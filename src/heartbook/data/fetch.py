@@ -16,9 +16,21 @@ STALL_SECONDS = 45.0
 
 # kagglehub has no time-out and logs to standard output, so it runs in a process of its own.
 _DOWNLOAD = """
-import shutil, sys, kagglehub
+import pathlib, shutil, sys, zipfile, kagglehub, kagglehub.clients
 handle, name, target = sys.argv[1:]
-shutil.move(kagglehub.dataset_download(handle, path=name), target)
+# Its own 1 MiB would make a slow line look dead.
+kagglehub.clients.CHUNK_SIZE = 8192
+try:
+    found = kagglehub.dataset_download(handle, path=name)
+except Exception as error:
+    pathlib.Path(target + ".error").write_text(str(error), "utf-8")
+    raise
+# It leaves a file zipped if its name has a space. On Colab and Kaggle its copy is read-only.
+member = pathlib.PurePosixPath(name).name
+zipped = zipfile.is_zipfile(found) and zipfile.ZipFile(found).namelist() == [member]
+with zipfile.ZipFile(found).open(member) if zipped else open(found, "rb") as source:
+    with open(target, "wb") as copy:
+        shutil.copyfileobj(source, copy)
 """
 
 
@@ -65,12 +77,12 @@ def _download(handle: str, name: str, target: Path) -> str | None:
         env=os.environ | {"KAGGLEHUB_CACHE": str(target.parent / "cache")},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
     ) as process:
         received = 0
         while True:
             try:
-                errors = process.communicate(timeout=STALL_SECONDS)[1].decode(errors="replace")
+                process.wait(STALL_SECONDS)
                 break
             except subprocess.TimeoutExpired:
                 before = received
@@ -80,5 +92,5 @@ def _download(handle: str, name: str, target: Path) -> str | None:
                     return f"nothing arrived for {STALL_SECONDS:g} seconds"
     if process.returncode == 0:
         return None
-    raised = [line for line in errors.splitlines() if "Error: " in line and line[0] != " "]
-    return raised[-1].rpartition("Error: ")[2][:200].rstrip(". ") if raised else "it failed"
+    said = target.with_name(f"{target.name}.error")
+    return " ".join(said.read_text("utf-8").split()).rstrip(".") if said.is_file() else "it failed"

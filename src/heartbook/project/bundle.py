@@ -11,9 +11,8 @@ import yaml
 
 from heartbook.compute.files import replacing
 from heartbook.errors import HeartbookError
-from heartbook.project.prerender import current_since
+from heartbook.project.currency import current_outputs
 from heartbook.project.template import listed_chapters
-from heartbook.study import Study
 
 _PAGE = """\
 <!DOCTYPE html>
@@ -41,21 +40,18 @@ def bundle(folder: Path, output: Path | None = None) -> None:
     if not (book / "index.html").is_file():
         raise HeartbookError(f"There is no rendered report in {book}. Run `quarto render` first.")
     config = yaml.safe_load((folder / "_quarto.yml").read_text("utf-8"))["book"]
-    sources = listed_chapters(config)
-    pages = [(book / it).with_suffix(".html") for it in sources]
+    pages = [(book / it).with_suffix(".html") for it in listed_chapters(config)]
     if lacking := [page for page in pages if not page.is_file()]:
         raise HeartbookError(f"{lacking[0]} is not rendered. Run `quarto render` first.")
     if output.suffix.lower() not in (".html", ".htm") or output.resolve() in map(
         Path.resolve, pages
     ):
         raise HeartbookError(f"{output} is no name for the bundle. Choose a new one in .html.")
-    since = current_since(Study.open(folder))
-    for source, page in zip(sources, pages, strict=True):
-        if page.stat().st_mtime < max(since, (folder / source).stat().st_mtime):
-            raise HeartbookError(
-                f"The rendered {source} is out of date: its text, the table, the settings or the "
-                "software has changed. Run `quarto render` first."
-            )
+    if not set(map(Path.resolve, pages)) <= set(current_outputs(folder.resolve())):
+        raise HeartbookError(
+            "The rendered report is out of date: a page, the table, the settings or the software "
+            "has changed since all of it was rendered. Run `quarto render` first."
+        )
     places = {page.resolve(): f"page-{number}" for number, page in enumerate(pages)}
     articles = [_article(page, places) for page in pages]
     titles = [re.findall(r"<h1[^>]*>(.*?)</h1>", it, re.DOTALL)[0] for it in articles]

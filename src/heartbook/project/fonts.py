@@ -15,8 +15,9 @@ EAST_ASIAN = Path(sys.prefix, "fonts", "NotoSansCJKsc-VF.ttf")
 def provide_fonts(folder: Path, text: str) -> None:
     """Fill the folder that _quarto.yml names under `font-paths`, for a book that holds `text`."""
     for name in "DejaVuSans.ttf", "DejaVuSans-Bold.ttf", "DejaVuSans-Oblique.ttf":
-        with replacing(folder / name) as scratch:
-            shutil.copyfile(str(files("matplotlib") / "mpl-data/fonts/ttf" / name), scratch)
+        if not (folder / name).is_file():
+            with replacing(folder / name) as scratch:
+                shutil.copyfile(str(files("matplotlib") / "mpl-data/fonts/ttf" / name), scratch)
     if (needed := set(re.findall("[\u2e80-\ud7ff\uf900-\uffef]", text))) and EAST_ASIAN.is_file():
         _cut_static_face(folder / "names.ttf", "".join(needed))
 

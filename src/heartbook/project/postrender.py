@@ -1,14 +1,35 @@
 """`heartbook postrender`: what is left to do once Quarto has written the pages."""
 
 import os
+import re
 from pathlib import Path
+from urllib.parse import unquote
 
+from heartbook.project.currency import note_rendered
 from heartbook.workshops.notebooks import downloads
+
+_DOWNLOAD = re.compile(r'<a href="([^"]+)" title="Download [^"]*".*?</a>', re.DOTALL)
 
 
 def postrender(folder: Path) -> None:
+    root = folder.resolve()
+    outputs = os.environ.get("QUARTO_PROJECT_OUTPUT_FILES", "").splitlines()
+    for page in (root / name for name in outputs if name.endswith(".html")):
+        _drop_dead_downloads(page)
     # Quarto copied notebooks/, where a student may have been working. Readers get the originals.
-    published = folder / os.environ.get("QUARTO_PROJECT_OUTPUT_DIR", "_book") / "notebooks"
+    published = root / os.environ.get("QUARTO_PROJECT_OUTPUT_DIR", "_book") / "notebooks"
     if published.is_dir():
-        for name, content in downloads(folder).items():
+        for name, content in downloads(root).items():
             (published / name).write_bytes(content)
+    if os.environ.get("QUARTO_PROJECT_RENDER_ALL"):
+        note_rendered(root, outputs)
+
+
+def _drop_dead_downloads(page: Path) -> None:
+    """Quarto links to the PDF even when only the HTML is rendered."""
+    html = page.read_text("utf-8")
+    kept = _DOWNLOAD.sub(
+        lambda link: link[0] if (page.parent / unquote(link[1])).exists() else "", html
+    )
+    if kept != html:
+        page.write_text(kept, "utf-8")

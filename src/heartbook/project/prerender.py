@@ -1,81 +1,58 @@
-"""`heartbook prerender`: all that must happen before Quarto runs the first chapter."""
+"""`heartbook prerender`: all that must happen before Quarto runs the first page."""
 
-import math
-import shutil
-from importlib.metadata import version
+import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from heartbook.compute.files import replacing
-from heartbook.compute.fingerprint import code_digest, digest, file_digest, folder_digest
-from heartbook.project.fit import bring_up_to_date
+from heartbook.compute.stamps import ENVIRONMENT, STUDY, WORK, write_stamp
+from heartbook.errors import HeartbookError
+from heartbook.project import currency
 from heartbook.project.fonts import provide_fonts
-from heartbook.study.core import WORK, Study
+from heartbook.workshops.notebooks import write_notebooks
+
+if TYPE_CHECKING:
+    from heartbook.study import Study
+
+_NAMES = WORK / "names"
 
 
 def prerender(folder: Path) -> None:
-    study = Study.open(folder)
-    study.check()
-    fingerprint = _fingerprint(study)
-    _compute_once(study, fingerprint)
-    # Quarto reruns a frozen chapter when its own text changes; this sees to all other changes.
-    _thaw(study.root, "", fingerprint)
-    provide_fonts(study.root / WORK / "fonts", _all_text(study))
-    if (workshops := study.root / "chapters" / "workshops").is_dir():
-        from heartbook.workshops.notebooks import write_notebooks
-
-        write_notebooks(study.root)
-        # The solutions rerun the workshops' cells.
-        lessons = digest(*map(file_digest, sorted(workshops.glob("*.qmd"))))
-        _thaw(study.root, "chapters/workshops/solutions", lessons)
-
-
-def current_since(study: Study) -> float:
-    """When a render first saw the study as it is now; infinity if none has."""
-    stamp = study.root / "_freeze" / "fingerprint-book"
-    seen = stamp.is_file() and stamp.read_text() == _fingerprint(study)
-    return stamp.stat().st_mtime if seen else math.inf
+    root = folder.resolve()
+    config = root / "_quarto.yml"
+    if config.is_file() and "theme/engine.js" not in config.read_text("utf-8"):
+        raise HeartbookError(
+            "An older heartbook made this project. Run `heartbook upgrade` in it, which keeps your "
+            "edits; or render it with the wheel that it holds."
+        )
+    if not (currency.is_computed(root) and all((root / it).is_file() for it in (STUDY, _NAMES))):
+        _compute(root)
+    write_stamp(root / ENVIRONMENT, currency.environment_digest(root))
+    texts = [
+        root / _NAMES,
+        *(it for p in ("*.yml", "*.qmd", "chapters/**/*.qmd") for it in root.glob(p)),
+    ]
+    provide_fonts(root / WORK / "fonts", "".join(path.read_text("utf-8") for path in texts))
+    write_notebooks(root)
+    with replacing(root / WORK / "rendering") as scratch:
+        scratch.write_text(os.environ.get("QUARTO_PROJECT_INPUT_FILES", ""), "utf-8")
+    currency.note_start(root)
 
 
-def _fingerprint(study: Study) -> str:
-    """A digest of all that a chapter's output depends on, but for its own text."""
-    data = study.root / "data"
-    others = [study.root / "_quarto.yml", *(it for it in study.files if it.parent != data)]
-    return digest(
-        code_digest(),
-        version("matplotlib"),
-        study.settings.model_dump_json(),
-        study.table,
-        study.external if study.settings.external else None,
-        folder_digest(data),
-        [file_digest(it) for it in others],
-    )
+def _compute(root: Path) -> None:
+    from heartbook.project import fit
+    from heartbook.study import Study
+
+    study = Study.open(root)
+    fit.bring_up_to_date(study)
+    write_stamp(root / STUDY, currency.study_digest(study))
+    with replacing(root / _NAMES) as scratch:
+        scratch.write_text(_names(study), "utf-8")
+    currency.note_computed(study)
 
 
-def _compute_once(study: Study, fingerprint: str) -> None:
-    """Bring the cache and results/ up to date, unless they are as this fingerprint left them."""
-
-    def receipt() -> str:
-        return digest("computed", fingerprint, folder_digest(study.root / "results"))
-
-    if receipt() not in study.runner.cache:
-        bring_up_to_date(study)
-        study.runner.cache[receipt()] = True
-
-
-def _all_text(study: Study) -> str:
+def _names(study: "Study") -> str:
+    """All the table's own text that a page may print, for the choice of fonts."""
     table = study.table
     sites = [] if table.site is None else list(table.site.cat.categories)
-    patterns = "*.yml", "*.qmd", "chapters/**/*.qmd"
-    pages = [page.read_text("utf-8") for it in patterns for page in study.root.glob(it)]
-    return str([table.target, table.variables, table.kinds, sites]) + "".join(pages)
-
-
-def _thaw(root: Path, chapters: str, fingerprint: str) -> None:
-    """Drop the frozen results under a path, unless they were made under this fingerprint."""
-    stamp = root / "_freeze" / f"fingerprint-{Path(chapters).name or 'book'}"
-    if not stamp.is_file() or stamp.read_text() != fingerprint:
-        # Quarto keeps a second, hidden copy, and restores from it.
-        for frozen in "_freeze", ".quarto/_freeze":
-            shutil.rmtree(root / frozen / chapters, ignore_errors=True)
-        with replacing(stamp) as scratch:
-            scratch.write_text(fingerprint)
+    return str([table.target, table.variables, table.kinds, sites])

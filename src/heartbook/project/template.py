@@ -42,11 +42,11 @@ heartbook predict new.csv     # score new rows
 ```
 
 Keep the environment out of this folder: Quarto lists every file in it at each render.
-The wheel in this folder is the version of heartbook that wrote it. `.heartbook/` and `_freeze/`
-are caches, and safe to delete. `_book/` holds no row of the table; `data/`, `results/` and
-`.heartbook/` do, so share only `_book/`.
+The wheel in this folder is the version of heartbook that wrote it. `.heartbook/` is a cache, and
+safe to delete. `data/`, `results/` and `.heartbook/` hold the table's rows, so share only `_book/`;
+its scatter plots still show the values of some rows.
 """
-_IGNORED = (".conda", ".heartbook", ".quarto", "_book", "_freeze", "notebooks", "results")
+_IGNORED = (".conda", ".heartbook", ".quarto", "_book", "notebooks", "results")
 
 
 def book_files() -> Iterator[str]:
@@ -101,12 +101,15 @@ def without_heart(page: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", _HEART_BLOCK.sub("", page))
 
 
+def with_wheel(environment: str, wheel: str) -> str:
+    return environment.replace("--editable .", f"./{wheel}")
+
+
 def add_environment(folder: Path) -> None:
     """Make the project independent of this installation, by giving it a wheel of the package."""
     wheel = write_wheel(folder, {f"book/{name}": BOOK / name for name in book_files()})
     environment = folder / "environment.yml"
-    pinned = environment.read_text("utf-8").replace("--editable .", f"./{wheel.name}")
-    environment.write_text(pinned, "utf-8")
+    environment.write_text(with_wheel(environment.read_text("utf-8"), wheel.name), "utf-8")
     (folder / "README.md").write_text(_README, "utf-8")
     (folder / ".gitignore").write_text("".join(f"/{name}/\n" for name in _IGNORED), "utf-8")
     (folder / ".gitattributes").write_text("data/* -text\n", "utf-8")

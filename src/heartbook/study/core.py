@@ -12,6 +12,7 @@ import pandas as pd
 from heartbook.audit import Finding, audit, external, in_order, leaks
 from heartbook.compute.cache import Cache
 from heartbook.compute.runner import Runner
+from heartbook.compute.stamps import WORK
 from heartbook.compute.tasks import Failure, Task
 from heartbook.data.external import External
 from heartbook.data.sheet import Sheet, from_frame
@@ -29,9 +30,6 @@ from heartbook.study.explanation import Explanation
 from heartbook.validation import comparison, splits
 from heartbook.validation.predictions import Predictions
 from heartbook.validation.sites import by_site, score_sites
-
-WORK = Path(".heartbook")
-"""A project's disposable folder."""
 
 
 class Study:

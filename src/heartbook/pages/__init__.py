@@ -1,0 +1,1 @@
+"""Running the Python of a Quarto page, for theme/engine.js."""

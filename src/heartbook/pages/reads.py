@@ -1,0 +1,54 @@
+"""Which files a page depends on: those that it opens, and the modules that it imports."""
+
+import os
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from heartbook.compute.fingerprint import PACKAGE, file_digest
+from heartbook.compute.stamps import ENVIRONMENT, STUDY, WORK
+
+_SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr/share", "/usr/lib")
+
+
+class Reads:
+    """Starts watching at once, for the rest of the process's life."""
+
+    def __init__(self, root: Path) -> None:
+        self.root, self.started = root, time.time()
+        self.opened: set[str] = set()
+        self.written: set[str] = set()
+        sys.addaudithook(self._note)
+
+    def _note(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and not isinstance(arguments[0], int):
+            writing = arguments[2] & (os.O_WRONLY | os.O_RDWR)
+            (self.written if writing else self.opened).add(
+                str(Path(os.fsdecode(arguments[0])).absolute())
+            )
+
+    def checksums(self) -> dict[str, str | None]:
+        """A file that is missing has none, and one that changed during the run never matches."""
+        modules = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
+        imported = {Path(name) for name in modules if isinstance(name, str)}
+        opened = {Path(name) for name in self.opened - self.written if not name.endswith(".pyc")}
+        # The package opens all of its source to fingerprint it, and the cache follows from `STUDY`.
+        opened = {it for it in opened if not _within(it, PACKAGE, self.root / WORK, *_SYSTEM)}
+        libraries = sys.prefix, sys.base_prefix
+        files = {
+            it for it in opened | imported if _within(it, PACKAGE) or not _within(it, *libraries)
+        }
+        files.add(self.root / ENVIRONMENT)
+        if any(path.name == "study.yml" for path in files):
+            files.add(self.root / STUDY)
+        return {str(path): self._checksum(path) for path in sorted(files) if not path.is_dir()}
+
+    def _checksum(self, path: Path) -> str | None:
+        if not path.is_file():
+            return None
+        return "changed" if self.started < path.stat().st_mtime < time.time() else file_digest(path)
+
+
+def _within(path: Path, *folders: Path | str) -> bool:
+    return str(path).startswith(tuple(f"{folder}{os.sep}" for folder in folders))

@@ -1,0 +1,110 @@
+"""Whether what is on disk is still current. This runs before every render, so it imports little."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from heartbook.compute.fingerprint import code_digest, digest, file_digest, folder_digest
+from heartbook.compute.stamps import WORK, read_stamp, write_stamp
+
+if TYPE_CHECKING:
+    from heartbook.study import Study
+
+_COMPUTED, _STARTED, _RENDERED = WORK / "computed", WORK / "started", WORK / "rendered"
+_MADE = ("_book", "_freeze", "results", "notebooks", "site_libs", "__pycache__", "node_modules")
+
+
+def environment_digest(root: Path) -> str:
+    # An installed library's version is in the name of its folder.
+    installed = [sorted(it.name for it in Path(path).glob("*-info")) for path in sys.path[1:]]
+    return digest(installed, folder_digest(root / "data"))
+
+
+def study_digest(study: "Study") -> str:
+    second = study.external if study.settings.external else None
+    files = [file_digest(path) for path in study.files]
+    return digest(
+        code_digest("study"), study.settings.model_dump_json(), study.table, second, files
+    )
+
+
+def note_computed(study: "Study") -> None:
+    """Record that the cache and results/ answer this study."""
+    sources = filter(None, (study.settings.data, study.settings.external))
+    # A user's function may read anything, so only running it shows whether its result changed.
+    own_code = any(it.prepare and not it.prepare.startswith("heartbook.") for it in sources)
+    files = [os.path.relpath(path, study.root) for path in study.files]
+    record = {"files": files, "digest": _computed_from(study.root, files)}
+    write_stamp(study.root / _COMPUTED, record | {"study": own_code and study_digest(study)})
+
+
+def is_computed(root: Path) -> bool:
+    record = read_stamp(root / _COMPUTED)
+    if not record or record["digest"] != _computed_from(root, record["files"]):
+        return False
+    if record["study"]:
+        from heartbook.study import Study
+
+        return bool(record["study"] == study_digest(Study.open(root)))
+    return (root / WORK / "cache").is_dir()
+
+
+def _computed_from(root: Path, files: Iterable[str]) -> str:
+    paths = [root / name for name in ("study.yml", *files)]
+    return digest(
+        code_digest(),
+        environment_digest(root),
+        [path.is_file() and file_digest(path) for path in paths],
+        _stats(sorted(root.glob("results/*"))),
+    )
+
+
+def note_start(root: Path) -> None:
+    write_stamp(root / _STARTED, _sources_digest(root))
+
+
+def note_rendered(root: Path, outputs: Iterable[str]) -> None:
+    """Record a render of every page, against the sources as they were when it started."""
+    read: dict[str, str | None] = {}
+    for result in (root / WORK / "pages").rglob("*.json"):
+        read |= (read_stamp(result) or {}).get("read", {})
+    record = {"sources": read_stamp(root / _STARTED), "read": _stats(map(Path, read))}
+    write_stamp(root / _RENDERED, record | {"outputs": sorted(outputs)})
+
+
+def current_outputs(root: Path) -> list[Path]:
+    """The files of the last whole render, if nothing that went into them has changed since."""
+    record = read_stamp(root / _RENDERED)
+    if not record or record["sources"] != _sources_digest(root) or not is_computed(root):
+        return []
+    if record["read"] != _stats(map(Path, record["read"])):
+        return []
+    outputs = [root / name for name in record["outputs"]]
+    return outputs if all(map(Path.is_file, outputs)) else []
+
+
+def _sources_digest(root: Path) -> str:
+    computed = read_stamp(root / _COMPUTED)
+    return digest(str(root), computed, {str(it): file_digest(it) for it in _sources(root)})
+
+
+def _sources(root: Path) -> Iterator[Path]:
+    """Every file that a page could use. data/ is accounted for, and CSV or HTML here is output."""
+    for folder, folders, files in root.walk():
+        folders[:] = sorted(
+            name
+            for name in folders
+            if not (name.startswith(".") or name.endswith("_files") or name in (*_MADE, "data"))
+            and not any((folder / name / it).exists() for it in ("conda-meta", "pyvenv.cfg"))
+        )
+        for name in sorted(files):
+            output = name.endswith((".csv", ".html")) and folder == root
+            if not (name.startswith(".") or output) and (folder / name).is_file():
+                yield folder / name
+
+
+def _stats(paths: Iterable[Path]) -> dict[str, list[int]]:
+    found = {str(path): path.stat() if path.exists() else None for path in paths}
+    return {name: [it.st_size, it.st_mtime_ns] if it else [] for name, it in found.items()}
