@@ -1,49 +1,70 @@
-# Every target makes the environment in .conda/ when it is missing or out of date.
-ENV := $(CURDIR)/.conda
-CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+# Every target makes the environment when it is missing or out of date, and links .conda to it.
+# It lies outside the project, because Quarto lists every file in a project at each render, and its
+# conda package cannot start from a path with a space.
+ENVIRONMENTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/heartbook
+ifneq ($(words $(ENVIRONMENTS)),1)
+override ENVIRONMENTS := /var/tmp/heartbook-$(shell id -u)
+endif
+ENV := $(ENVIRONMENTS)/$(firstword $(shell pwd -P | cksum))
 
-ifeq ($(CONDA),)
-CREATE := python3 -m venv --clear "$(ENV)" && "$(ENV)/bin/pip" install --editable ".[quarto]"
+# Not named CONDA, which GitHub's runners and some installers set to a folder.
+INSTALLER := $(shell command -v micromamba || command -v mamba || command -v conda)
+
+ifeq ($(INSTALLER),)
+CREATE := python3 -m venv $(ENV) && $(ENV)/bin/pip install --editable ".[quarto]"
 RUN := PATH="$(ENV)/bin:$$PATH"
 else
-CREATE := rm -rf "$(ENV)" && "$(CONDA)" env create --yes --quiet --prefix "$(ENV)" --file environment.yml
+CREATE := "$(INSTALLER)" env create --yes --quiet --prefix $(ENV) --file environment.yml
 # Quarto's conda package finds pandoc and Typst through variables that only activation sets.
-RUN := "$(CONDA)" run $(if $(filter conda,$(notdir $(CONDA))),--no-capture-output) --prefix "$(ENV)"
+RUN := "$(INSTALLER)" run $(if $(filter conda,$(notdir $(INSTALLER))),--no-capture-output) --prefix $(ENV)
 endif
 
-.PHONY: book test lint check-book bench clean
+.PHONY: book env test test-lowest test-highest lint check-book bench clean
 
-book: .conda/.made
-	$(RUN) quarto render
+book: env
+	$(RUN) heartbook render
 
-test: .conda/.made-dev
+env: $(ENV)/.made
+	@[ "$$(readlink .conda)" = $(ENV) ] || { rm -rf .conda && ln -s $(ENV) .conda; }
+
+test: env $(ENV)/.made-dev
 	$(RUN) pytest --numprocesses 2 --dist loadfile
 
-lint: .conda/.made-dev
+# The same tests on PyPI's oldest or newest libraries that pyproject.toml allows.
+test-lowest: RESOLUTION := lowest-direct
+test-highest: RESOLUTION := highest
+test-lowest test-highest: env $(ENV)/.made-dev
+	$(RUN) uv venv --quiet --clear --python $(ENV)/bin/python $(ENV)-$@
+	$(RUN) uv pip install --quiet --python $(ENV)-$@ --resolution $(RESOLUTION) --editable ".[dev]"
+	$(RUN) uv pip install --quiet --python $(ENV)-$@ --no-deps --requirement tests/oracles.txt
+	PATH="$(ENV)-$@/bin:$$PATH" pytest --numprocesses 2 --dist loadfile
+
+lint: env $(ENV)/.made-dev
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
 
 # Reads the book that `make book` left, and renders reports of its own. Needs Chromium and npm.
-check-book: .conda/.made-dev .conda/axe
+check-book: env $(ENV)/.made-dev $(ENV)/axe
 	$(RUN) pytest -m book --numprocesses 2 --dist loadfile
 
-bench: .conda/.made-dev
+bench: env $(ENV)/.made-dev
 	$(RUN) python -m benchmarks $(PARTS)
 
 clean:
 	rm -rf _book _freeze .heartbook .quarto results
 
-.conda/.made: environment.yml pyproject.toml
+$(ENV)/.made: environment.yml pyproject.toml
+	rm -rf $(ENV)
 	$(CREATE)
 	touch $@
 
-.conda/axe: .conda/.made
+$(ENV)/axe: $(ENV)/.made
 	npm install --silent --no-save --prefix $@ axe-core@4
 	touch $@
 
-.conda/.made-dev: .conda/.made tests/oracles.txt
+$(ENV)/.made-dev: $(ENV)/.made tests/oracles.txt
 	$(RUN) pip install --quiet --editable ".[dev]"
 	$(RUN) pip install --quiet --no-deps --requirement tests/oracles.txt
 	touch $@

@@ -33,6 +33,19 @@ jobs:
         with:
           path: _book
 
+  versions:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy:
+      matrix:
+        libraries: [lowest, highest]
+    steps:
+      - uses: actions/checkout@v6
+      - uses: mamba-org/setup-micromamba@v3
+        with:
+          init-shell: none
+      - run: make test-${{ matrix.libraries }}
+
   publish:
     if: inputs.publish
     needs: check

@@ -74,7 +74,8 @@ def test_the_report_copes(kind, tmp_path, monkeypatch):
     monkeypatch.chdir(folder := tmp_path / "report")
     settings = folder / "study.yml"
     settings.write_text(settings.read_text().replace("effort: auto", "effort: reduced"))
-    compute(Study.open())
+    compute(study := Study.open())
+    assert study.runner.failures == {}
     chapters = listed_chapters(yaml.safe_load((folder / "_quarto.yml").read_text())["book"])
     with warnings.catch_warnings():
         warnings.simplefilter("error")

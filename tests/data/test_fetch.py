@@ -1,8 +1,11 @@
 """The real kagglehub against a stand-in for Kaggle, on the one port that its test mode uses."""
 
 import hashlib
+import io
 import json
 import threading
+import time
+import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -26,11 +29,18 @@ class Kaggle(BaseHTTPRequestHandler):
             self.server.released.wait(60)
             return
         body = BODY.replace(b"gold", b"lead") if mood == "altered" else BODY
-        self.send_response(500 if mood == "failing" else 200)
+        if mood == "zipping":
+            with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+                archive.writestr("my table.csv", BODY)
+            body = packed.getvalue()
+        body = body * 20 if mood == "slow" else body
+        self.send_response({"failing": 500, "forbidden": 403}.get(mood, 200))
         self.send_header("Content-Type", "application/octet-stream")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        self.wfile.write(body[:100] if mood == "cut short" else body)
+        for start in range(0, 100 if mood == "cut short" else len(body), 100):
+            self.wfile.write(body[start : start + 100])
+            time.sleep(12 * 100 / len(body) if mood == "slow" else 0)
 
     def log_message(self, *args):
         pass
@@ -62,6 +72,7 @@ def test_a_missing_file_is_fetched_once_and_quietly(kaggle, tmp_path, capfd):
     ("mood", "cause"),
     [
         ("failing", "Internal Server Error"),
+        ("forbidden", "make sure you are authenticated"),
         ("altered", "SHA-256"),
         ("cut short", ""),
         ("hanging", "nothing arrived"),
@@ -78,6 +89,19 @@ def test_a_bad_download_damages_nothing(kaggle, tmp_path, monkeypatch, mood, cau
     ):
         fetch.locate(SOURCE, tmp_path)
     assert [it.name for it in (tmp_path / "data").iterdir()] == ["mine.csv"]
+
+
+def test_a_file_that_kagglehub_leaves_zipped_is_unpacked(kaggle, tmp_path):
+    kaggle.mood = "zipping"
+    source = SOURCE.model_copy(update={"file": "data/my table.csv"})
+    assert fetch.locate(source, tmp_path).read_bytes() == BODY
+
+
+def test_a_slow_line_is_not_taken_for_a_dead_one(kaggle, tmp_path, monkeypatch):
+    kaggle.mood = "slow"
+    monkeypatch.setattr(fetch, "STALL_SECONDS", 9)
+    source = SOURCE.model_copy(update={"sha256": None})
+    assert fetch.locate(source, tmp_path).read_bytes() == BODY * 20
 
 
 def test_a_pinned_file_that_differs_is_refused_and_kept(kaggle, tmp_path):

@@ -189,6 +189,8 @@ def test_an_unseen_level_joins_the_pool_where_there_is_one():
     ("module", "absent"),
     [
         ("cli", ["pandas", "numpy"]),
+        ("project.prerender", ["pandas", "numpy"]),
+        ("project.postrender", ["pandas", "numpy"]),
         ("report.chapter", ["sklearn", "lightgbm", "xgboost", "shap", "statsmodels"]),
     ],
 )

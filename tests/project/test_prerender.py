@@ -6,23 +6,25 @@ import pytest
 from made_up import make_frame
 
 from heartbook import HeartbookError, Study
-from heartbook.project import prerender
+from heartbook.compute.stamps import ENVIRONMENT, STUDY, read_stamp
+from heartbook.project import fit
+from heartbook.study.results import write_results
 
 
 @pytest.fixture
 def prepared(project, run, monkeypatch):
-    """Runs the pre-render script for two models. Says if it computed, and if a chapter thawed."""
-    computed, real = [], prerender.bring_up_to_date
+    """Runs the pre-render script for two models. Says if it computed, and if pages must rerun."""
+    computed, real = [], fit.bring_up_to_date
     monkeypatch.setattr(
-        prerender, "bring_up_to_date", lambda it: computed.append(real(it.restricted_to(["tree"])))
+        fit, "bring_up_to_date", lambda it: computed.append(real(it.restricted_to(["tree"])))
     )
+    stamps = [None]
 
     def prepare():
-        frozen = project / "_freeze" / "index"
-        frozen.mkdir(parents=True, exist_ok=True)
         computed.clear()
         assert run("prerender", project)[0] == 0
-        return bool(computed), not frozen.exists()
+        stamps.append([read_stamp(project / it) for it in (STUDY, ENVIRONMENT)])
+        return bool(computed), stamps[-1] != stamps[-2]
 
     assert prepare() == (True, True)
     return prepare
@@ -34,7 +36,7 @@ def test_with_no_change_nothing_is_redone(prepared):
 
 def test_results_that_another_command_replaced_are_written_again(project, run, prepared):
     whole = (project / "results" / "scores.csv").read_bytes()
-    assert run("fit", project, "--models", "ridge")[0] == 0
+    write_results(Study.open(project, ["ridge"]), project / "results")
     assert prepared() == (True, False)
     assert (project / "results" / "scores.csv").read_bytes() == whole
 

@@ -11,6 +11,7 @@ from scipy.special import expit
 from heartbook import Study
 from heartbook.errors import Unavailable
 from heartbook.models.catalogue import MODELS
+from heartbook.study.results import compute
 from heartbook.validation.calibration import calibrate
 
 RANDOM = np.random.default_rng(0)
@@ -69,4 +70,5 @@ def test_a_leak_that_takes_two_columns_shows_in_the_score():
 
 def test_nothing_is_withheld_from_an_ordinary_table():
     study = Study.from_frame(make_frame(), "left", site="branch", effort="reduced")
-    assert (study.failures, study.concerns) == ({}, [])
+    compute(study)
+    assert (study.runner.failures, study.concerns) == ({}, [])

@@ -11,7 +11,7 @@ from heartbook.compute.files import replacing
 from heartbook.errors import HeartbookError
 from heartbook.project import template
 
-_OWN = ("study.yml", "data/", "README.md", ".git", "_quarto.yml")
+_OWN = ("study.yml", "data/", "README.md", ".git", "_quarto.yml", "_environment")
 _OLD_ENVIRONMENT = (
     "# Encrypt the connection to that kernel; see heartbook/kernel.py.\n",
     "JUPYTER_DEFAULT_PROVISIONER_NAME=heartbook-encrypting\n",

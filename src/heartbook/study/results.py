@@ -56,7 +56,7 @@ def _questions(study: Study) -> Iterator[Question]:
             yield from (partial(explain.coefficients, name), partial(explain.effect_curves, name))
         if model.family != "logistic":
             yield partial(explain.impurity_importance, name)
-        if model.family == "ensemble" and model.walk:
+        if model.family == "ensemble" and not model.out_of_bag:
             yield partial(explain.staged_curve, name)
 
 
