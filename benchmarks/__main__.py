@@ -1,11 +1,10 @@
 """`python -m benchmarks [PART ...]`: run the parts, and print each target beside its ratio."""
 
 import json
+import statistics
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
-
-import numpy as np
 
 from benchmarks import baseline, coverage, peers, product
 from benchmarks.timing import ROOT, WORK
@@ -23,14 +22,14 @@ def customary() -> dict[str, dict]:
 PARTS: dict[str, Callable[[], Any]] = {
     "start-up": product.start_up,
     "book": product.book,
-    "peers": peers.speed,
+    "first-release": product.first_release,
+    "peers": peers.compare,
     "customary": customary,
     "baseline": baseline.run,
     "large": product.large,
     "small": lambda: product.fit_of(10_000, 30),
     "wide": lambda: product.fit_of(5_000, 200),
     "million": lambda: product.fit_of(1_000_000, 30),
-    "accuracy": peers.accuracy,
     "coverage": coverage.run,
     "effort": product.cost_of_the_rule,
 }
@@ -42,35 +41,32 @@ def targets(r: dict[str, Any]) -> dict[str, tuple[Callable[[], tuple[float, floa
     def total(part: str) -> float:
         return sum(it["seconds"] for it in r[part].values())
 
+    def ratios() -> list[float]:
+        return [it["heartbook"][0] / it["autogluon"][0] for it in r["peers"].values()]
+
+    def loss(tool: str) -> float:
+        return statistics.fmean(it[tool][1] for it in r["peers"].values())
+
     def large(which: int) -> list[float]:
         return [r["large"][it][which] for it in ("new", "fit", "render")]
 
     return {
         "fit, cold / B": (lambda: (r["book"]["fit"], total("baseline")), 1 / 10),
-        "eleven models / AutoGluon": (
-            lambda: (r["peers"]["heartbook"], r["peers"]["autogluon"]),
-            1 / 2,
-        ),
-        "eleven models / mljar": (
-            lambda: (r["peers"]["heartbook"], r["peers"]["mljar-explain"]),
-            1 / 8,
-        ),
+        "fold / AutoGluon, geometric mean": (lambda: (statistics.geometric_mean(ratios()), 1), 0.5),
+        "fold / AutoGluon, worst": (lambda: (max(ratios()), 1), 1),
+        "log loss / AutoGluon": (lambda: (loss("heartbook"), loss("autogluon")), 1),
         "customary searches / B": (lambda: (total("customary"), total("baseline")), 1 / 3),
         "tree grid / plain": (
             lambda: (r["customary"]["tree"]["seconds"], r["baseline"]["tree"]["seconds"]),
             1 / 50,
         ),
-        "render, cold / B": (lambda: (r["book"]["cold"], total("baseline")), 1 / 2),
-        "render, unchanged / B": (lambda: (r["book"]["unchanged"], total("baseline")), 1 / 20),
-        "render, one chapter / B": (lambda: (r["book"]["edited"], total("baseline")), 1 / 50),
-        "unchanged, environment elsewhere": (
-            lambda: (r["book"]["unchanged, environment elsewhere"], total("baseline")),
-            1 / 20,
+        "render, cold / B": (lambda: (r["book"]["cold"], total("baseline")), 1 / 5),
+        "render, cold / first release": (lambda: (r["book"]["cold"], r["first-release"]), 1 / 2.5),
+        "make book, unchanged / B": (
+            lambda: (r["book"]["make, unchanged"], total("baseline")),
+            1 / 100,
         ),
-        "one chapter, environment elsewhere": (
-            lambda: (r["book"]["edited, environment elsewhere"], total("baseline")),
-            1 / 50,
-        ),
+        "render, one chapter / B": (lambda: (r["book"]["edited"], total("baseline")), 1 / 75),
         "--help / import": (lambda: (r["start-up"]["help"], r["start-up"]["import"]), 0.3),
         "check / import": (lambda: (r["start-up"]["check"], r["start-up"]["import"]), 1.5),
         "100,000 rows / B": (lambda: (sum(large(0)), total("baseline")), 1),
@@ -96,10 +92,6 @@ def report(results: dict[str, Any]) -> Iterator[str]:
         )
     if changed := [name for name, it in results.get("customary", {}).items() if not it["same"]]:
         yield f"MISSED: the customary searches found other winners for {', '.join(changed)}"
-    if "accuracy" in results:
-        for tool in ("heartbook", *peers.PEERS):
-            loss, area = np.mean([it[tool] for it in results["accuracy"].values()], axis=0)
-            yield f"{tool:34} mean log loss {loss:.4f}, mean AUC {area:.4f}"
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Runs in a peer's own environment: fits each train.csv under a folder and scores its test.csv.
 
-python peer.py autogluon|mljar|mljar-explain FOLDER
+python peer.py autogluon|mljar FOLDER
 """
 
 import json
@@ -24,10 +24,9 @@ def autogluon(train: pd.DataFrame, test: pd.DataFrame, scratch: str) -> tuple[fl
 def mljar(train: pd.DataFrame, test: pd.DataFrame, scratch: str) -> tuple[float, list[float]]:
     from supervised import AutoML
 
-    # Its plots and SHAP values change no prediction, so only the timed runs make them.
-    explain = "auto" if sys.argv[1] == "mljar-explain" else 0
+    # Its plots and SHAP values change no prediction, and are left out.
     start = time.perf_counter()
-    automl = AutoML(scratch, mode="Explain", explain_level=explain, verbose=0)
+    automl = AutoML(scratch, mode="Explain", explain_level=0, verbose=0)
     automl.fit(train.drop(columns="y"), train["y"])
     return time.perf_counter() - start, automl.predict_proba(test)[:, 1].tolist()
 

@@ -9,10 +9,9 @@ import time
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from sklearn.metrics import log_loss, roc_auc_score
 
-from benchmarks.tables import real_studies
+from benchmarks.tables import FIRST_SIX, made_up, real_studies
 from benchmarks.timing import ROOT, WORK, timed
 from heartbook import Study
 from heartbook.validation.comparison import choose
@@ -23,35 +22,33 @@ PEERS = {
 }
 
 
-def speed() -> dict[str, float]:
-    """The median seconds to tune and fit on five heart training sets.
+def compare() -> dict[str, dict[str, list[float]]]:
+    """For each table and tool: seconds for an outer fold, and the mean log loss and AUC.
 
-    Two runs before them load the libraries, which one might not do in every worker.
+    Ours are the seconds of the whole nested validation over its number of folds; a peer's, the
+    median of its fits on the five folds of the first repeat.
     """
-    study = real_studies()["heart, restored"]
-    folders = _write_folds(study, "speed", 7)
-    found = {peer: [it[0] for it in _run(peer, folders)] for peer in ("autogluon", "mljar-explain")}
-    found["heartbook"] = []
-    for folder in folders:
-        start = time.perf_counter()
-        fresh = Study.from_frame(pd.read_csv(folder / "train.csv"), "y")
-        fresh.runner.run([fresh.fit_task(name) for name in reversed(fresh.models)])
-        found["heartbook"].append(time.perf_counter() - start)
-    return {tool: statistics.median(seconds[2:]) for tool, seconds in found.items()}
-
-
-def accuracy() -> dict[str, dict[str, list[float]]]:
-    """Each tool's mean log loss and AUC over the five outer folds of each table's first repeat."""
-    found = {}
-    for name, study in real_studies().items():
+    studies, found = real_studies(), {}
+    # Once unmeasured, so that the workers have loaded the libraries, as a peer has after one fit.
+    Study.from_frame(made_up(200, 10), "y", effort="reduced").leaderboard()
+    for name, study in studies.items():
         splits = study.splits()[: study.recipe.effort.outer_folds]
+        start = time.perf_counter()
+        study.leaderboard()
+        seconds = {"heartbook": (time.perf_counter() - start) / len(study.splits())}
+        risks = {"heartbook": [_chosen_elsewhere(study, split.label) for split in splits]}
         folders = _write_folds(study, name, len(splits))
-        risks = {peer: [it[1] for it in _run(peer, folders)] for peer in PEERS}
-        risks["heartbook"] = [_chosen_elsewhere(study, split.label) for split in splits]
+        for peer in PEERS if name in FIRST_SIX else ["autogluon"]:
+            times, risks[peer] = zip(*_run(peer, folders), strict=True)
+            seconds[peer] = statistics.median(times)
         observed = [study.table.y[split.test] for split in splits]
-        found[name] = {
+        found[name] = {"shape": list(study.table.X.shape)} | {
             tool: [
-                np.mean(list(map(metric, observed, folds))) for metric in (log_loss, roc_auc_score)
+                seconds[tool],
+                *(
+                    np.mean(list(map(metric, observed, folds)))
+                    for metric in (log_loss, roc_auc_score)
+                ),
             ]
             for tool, folds in risks.items()
         }
@@ -78,10 +75,9 @@ def _write_folds(study: Study, name: str, count: int) -> list[Path]:
 
 
 def _run(peer: str, folders: list[Path]) -> list[tuple[float, list[float]]]:
-    name = peer.partition("-")[0]
-    python = WORK / name / "bin" / "python"
+    python = WORK / peer / "bin" / "python"
     if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", WORK / name], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *PEERS[name]], check=True)
+        subprocess.run([sys.executable, "-m", "venv", WORK / peer], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *PEERS[peer]], check=True)
     timed(python, "-I", ROOT / "benchmarks" / "peer.py", peer, folders[0].parent)
     return [json.loads((folder / f"{peer}.json").read_text()) for folder in folders]

@@ -10,6 +10,7 @@ from benchmarks.timing import ROOT, WORK, Cost, timed, typical
 from heartbook import Study
 from heartbook.validation.metrics import measure
 
+FIRST_RELEASE = "1ab7934"
 _READ_AND_WRITE = "import pandas; pandas.read_csv('new.csv').to_csv('copy.csv', index=False)"
 
 
@@ -17,23 +18,30 @@ def book() -> dict[str, float]:
     folder = _new("heart")
     found = {"fit": timed("heartbook", "fit", folder).seconds}
     shutil.rmtree(folder / ".heartbook")
-    # Quarto lists every file under a project, so stand in for the environment in .conda/.
-    shutil.copytree(
-        sys.prefix, folder / ".conda", True, copy_function=lambda _, to: Path(to).touch()
-    )
     found["cold"] = timed("quarto", "render", folder).seconds
-    found["unchanged"] = timed("quarto", "render", folder).seconds
-    away = shutil.move(folder / ".conda", WORK / "environment")
-    found["unchanged, environment elsewhere"] = timed("quarto", "render", folder).seconds
-    found["edited, environment elsewhere"] = _after_an_edit(folder)
-    shutil.move(away, folder / ".conda")
+    found["quarto, unchanged"] = timed("quarto", "render", folder).seconds
     found["edited"] = _after_an_edit(folder)
+    timed("make", "book")
+    found["make, unchanged"] = typical("make", "book")
     return found
 
 
+def first_release() -> float:
+    """A cold render of the book as it was, in this environment and so without a .conda/ to list."""
+    folder = WORK / FIRST_RELEASE
+    shutil.rmtree(folder, ignore_errors=True)
+    timed("git", "clone", "--quiet", ROOT, folder)
+    timed("git", "checkout", "--quiet", FIRST_RELEASE, folder=folder)
+    library = WORK / f"{FIRST_RELEASE}-library"
+    install = "install", "--quiet", "--no-deps", "--upgrade", "--target", library
+    timed(sys.executable, "-m", "pip", *install, folder, "beautifulsoup4", "soupsieve")
+    return timed("env", f"PYTHONPATH={library}", "quarto", "render", folder).seconds
+
+
 def _after_an_edit(folder: Path) -> float:
+    """The edit adds an expression, so that the chapter's cells run again."""
     with (folder / "chapters" / "logistic.qmd").open("a") as chapter:
-        chapter.write("\nOne more sentence.\n")
+        chapter.write("\nOne more sentence, of `{python} 2 + 4` words.\n")
     return timed("quarto", "render", "chapters/logistic.qmd", "--to", "html", folder=folder).seconds
 
 

@@ -152,7 +152,7 @@ def test_heartbook_render_does_nothing_only_while_all_is_current(folder):
     assert (rendered_again(), rendered_again()) == (True, False)
     (folder / "_book" / "report.pdf").unlink()
     assert (rendered_again(), rendered_again()) == (True, False)
-    edit(folder / "theme" / "book.scss", "\n", " \n")
+    edit(folder / "theme" / "book.scss", "}", "} ")
     assert rendered_again()
 
 
@@ -163,8 +163,8 @@ def test_quartos_own_jupyter_engine_gives_the_same_page(book, tmp_path, page):
     (tmp_path / "everything.qmd").write_text(EVERYTHING)
     edit(tmp_path / "_quarto.yml", "    - index.qmd\n", "    - index.qmd\n    - everything.qmd\n")
 
-    def seen(*options):
-        log = render(tmp_path, f"{page}.qmd", "--to", "html", *options)
+    def seen():
+        log = render(tmp_path, f"{page}.qmd", "--to", "html")
         html = (tmp_path / "_book" / f"{page}.html").read_text("utf-8")
         main_part = re.findall(r"(?s)<main.*</main>", html)[0]
         figures = sorted((tmp_path / "_book" / f"{page}_files").rglob("*.svg"))
@@ -172,7 +172,9 @@ def test_quartos_own_jupyter_engine_gives_the_same_page(book, tmp_path, page):
         # A cell's id is random.
         return "Starting python3 kernel" in log, re.sub(r'id="\w{8}"', "", main_part), drawn
 
-    ours, theirs = seen(), seen("-M", "engine:jupyter")
+    ours = seen()
+    edit(tmp_path / "_quarto.yml", "engines:\n  - path: theme/engine.js\n", "")
+    theirs = seen()
     assert (ours[0], theirs[0], len(ours[2]) > 0) == (False, True, True)
     assert ours[1:] == theirs[1:]
 

@@ -40,7 +40,7 @@ class Kaggle(BaseHTTPRequestHandler):
         self.end_headers()
         for start in range(0, 100 if mood == "cut short" else len(body), 100):
             self.wfile.write(body[start : start + 100])
-            time.sleep(12 * 100 / len(body) if mood == "slow" else 0)
+            time.sleep(3 * 100 / len(body) if mood == "slow" else 0)
 
     def log_message(self, *args):
         pass
@@ -81,7 +81,7 @@ def test_a_missing_file_is_fetched_once_and_quietly(kaggle, tmp_path, capfd):
 def test_a_bad_download_damages_nothing(kaggle, tmp_path, monkeypatch, mood, cause):
     kaggle.mood = mood
     if mood == "hanging":
-        monkeypatch.setattr(fetch, "STALL_SECONDS", 5)
+        monkeypatch.setattr(fetch, "STALL_SECONDS", 1)
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "mine.csv").write_text("mine")
     with pytest.raises(
@@ -99,7 +99,7 @@ def test_a_file_that_kagglehub_leaves_zipped_is_unpacked(kaggle, tmp_path):
 
 def test_a_slow_line_is_not_taken_for_a_dead_one(kaggle, tmp_path, monkeypatch):
     kaggle.mood = "slow"
-    monkeypatch.setattr(fetch, "STALL_SECONDS", 9)
+    monkeypatch.setattr(fetch, "STALL_SECONDS", 1)
     source = SOURCE.model_copy(update={"sha256": None})
     assert fetch.locate(source, tmp_path).read_bytes() == BODY * 20
 

@@ -52,8 +52,9 @@ def findings(table: Table) -> Iterator[Finding]:
         known = values[~np.isnan(values)]
         suspects = list(_missing_codes(variable, known))
         yield from (finding for _, finding in suspects)
-        yield from _wild_values(variable, table, [code for code, _ in suspects])
-        if not (variable.unit or variable.per):
+        if variable.column not in table.people.coarse:
+            yield from _wild_values(variable, table, [code for code, _ in suspects])
+        if not (variable.unit or variable.per or (variable.name, Remark.LIMIT) in table.noted):
             yield from _year(variable, known)
             codes += [variable.column] if _may_be_codes(known) else []
     if codes:

@@ -14,25 +14,6 @@ from heartbook.settings import Source
 
 STALL_SECONDS = 45.0
 
-# kagglehub has no time-out and logs to standard output, so it runs in a process of its own.
-_DOWNLOAD = """
-import pathlib, shutil, sys, zipfile, kagglehub, kagglehub.clients
-handle, name, target = sys.argv[1:]
-# Its own 1 MiB would make a slow line look dead.
-kagglehub.clients.CHUNK_SIZE = 8192
-try:
-    found = kagglehub.dataset_download(handle, path=name)
-except Exception as error:
-    pathlib.Path(target + ".error").write_text(str(error), "utf-8")
-    raise
-# It leaves a file zipped if its name has a space. On Colab and Kaggle its copy is read-only.
-member = pathlib.PurePosixPath(name).name
-zipped = zipfile.is_zipfile(found) and zipfile.ZipFile(found).namelist() == [member]
-with zipfile.ZipFile(found).open(member) if zipped else open(found, "rb") as source:
-    with open(target, "wb") as copy:
-        shutil.copyfileobj(source, copy)
-"""
-
 
 def locate(source: Source, root: Path) -> Path:
     """The verified file of a source. The network is used only when the file is missing."""
@@ -71,26 +52,14 @@ def _fetch(source: Source, handle: str, path: Path) -> None:
 
 
 def _download(handle: str, name: str, target: Path) -> str | None:
-    """Download one file, giving up when no byte arrives for a while. Returns what went wrong."""
-    with subprocess.Popen(
-        [sys.executable, "-c", _DOWNLOAD, handle, name, str(target)],
-        env=os.environ | {"KAGGLEHUB_CACHE": str(target.parent / "cache")},
+    """Returns what went wrong. kagglehub logs to standard output, so it gets its own process."""
+    done = subprocess.run(
+        [sys.executable, "-m", "heartbook.data.kaggle", handle, name, target, str(STALL_SECONDS)],
+        env=os.environ | {"KAGGLEHUB_CACHE": str(target.parent / "cache"), "PYTHONUTF8": "1"},
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    ) as process:
-        received = 0
-        while True:
-            try:
-                process.wait(STALL_SECONDS)
-                break
-            except subprocess.TimeoutExpired:
-                before = received
-                received = sum(it.stat().st_size for it in target.parent.rglob("*") if it.is_file())
-                if received == before:
-                    process.kill()
-                    return f"nothing arrived for {STALL_SECONDS:g} seconds"
-    if process.returncode == 0:
+        capture_output=True,
+        check=False,
+    )
+    if done.returncode == 0:
         return None
-    said = target.with_name(f"{target.name}.error")
-    return " ".join(said.read_text("utf-8").split()).rstrip(".") if said.is_file() else "it failed"
+    return (done.stderr.decode(errors="replace").splitlines() or ["it failed"])[-1].rstrip(".")

@@ -155,7 +155,9 @@ def looks_like_follow_up(name: str, values: np.ndarray, y: np.ndarray) -> bool:
     if re.fullmatch(rf"{_TIME}((to|until).+)?|t?stop", plain):
         return bool(abs(shorter) > max(0.05, 2 * error))
     shorter = abs(shorter) if y.mean() > 0.5 else shorter
-    return bool(re.search(f"^{_TIME}|{_TIME}$", plain) and shorter > max(0.1, 3 * error))
+    # Years in a job, or any time that takes three words to name, are a predictor more often.
+    timed = len(words) <= 2 and re.search(f"^{_TIME}|{_TIME}$", plain) and "years" not in plain
+    return bool(timed and shorter > max(0.1, 3 * error))
 
 
 def rank_auc(score: np.ndarray, y: np.ndarray) -> float:

@@ -157,4 +157,5 @@ def _judge(
         return "person" if first and few and repeated and (clear > 0.7).sum() >= 2 else None
     elif mostly or (few and (strong >= 2 or (some and candidate.in_runs) or (strong and many))):
         return "person"
-    return "place" if some and candidate.in_runs else None
+    serial = candidate.numbers is not None and np.nanmin(candidate.numbers) > 2100
+    return "place" if (some or serial) and candidate.in_runs else None

@@ -23,7 +23,7 @@ def fit(folder: Path, models: str | None = None) -> None:
         print("The chosen model is not shown to rank better than chance.")
     if not choice.beats_prevalence:
         print("Its risks are not shown to be better than giving every row the prevalence.")
-    if "site" in study.validations and (found := study.evidence.across_sites()).sites >= 3:
+    if "site" in study.validations and (found := study.evidence.across_sites()).sites >= 5:
         print(
             f"Within a held-out site, its mean AUC over {found.sites:,} sites is "
             f"{_INTERVAL.format(*found.mean)}. At another, expect "

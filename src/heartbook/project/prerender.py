@@ -19,8 +19,7 @@ _NAMES = WORK / "names"
 
 def prerender(folder: Path) -> None:
     root = folder.resolve()
-    config = root / "_quarto.yml"
-    if config.is_file() and "theme/engine.js" not in config.read_text("utf-8"):
+    if (root / "_quarto.yml").is_file() and not (root / "theme" / "engine.js").is_file():
         raise HeartbookError(
             "An older heartbook made this project. Run `heartbook upgrade` in it, which keeps your "
             "edits; or render it with the wheel that it holds."
