@@ -114,12 +114,12 @@ async function execute(context, options) {
   const { format, target } = options;
   const file = quarto.path.absolute(target.source);
   const { notebook, cells, job } = await plan(options.projectDir, file, target.markdown.value, format.execute);
-  let count = 0;
   (await outputsOf(job, context, options)).forEach((outputs, place) => {
     const cell = cells[place], { expression } = job.steps[place];
     if (expression) (cell.metadata.user_expressions ??= []).push({ expression, result: outputs });
-    else Object.assign(cell, { outputs, execution_count: ++count });
+    else cell.outputs = outputs;
   });
+  notebook.cells.filter((cell) => cell.cell_type === "code").forEach((cell, place) => (cell.execution_count = place + 1));
   const assets = quarto.jupyter.assets(target.input, format.pandoc.to);
   const result = await quarto.jupyter.toMarkdown(notebook, {
     executeOptions: options,

@@ -169,6 +169,15 @@ def test_follow_up_time_is_left_out_and_warned_of(name, others):
         assert (name in table.variables, found.serious) == (used, True)
 
 
+def test_years_in_a_job_are_no_follow_up():
+    years = RANDOM.poisson(np.where(POSITIVE, 1, 3) * RANDOM.gamma(2, 1, 300))
+    assert "YearsAtCompany" in read(years, "YearsAtCompany").variables
+
+
+def test_long_numbers_that_come_in_runs_are_a_likely_site():
+    assert doubts(read(30_001 + np.arange(300) // 12, "provnum")) == ["likely site"]
+
+
 GRADES = np.arange(300) % 5
 
 

@@ -21,7 +21,7 @@ _PERSON = re.compile(
     r"|member) ?(id|no|nr|nbr|num|number|code|key)?"
 )
 _DATE_WORDS = {"date", "datum", "fecha", "dob", "dt", "timestamp", "birthdate", "birthday"}
-_TIME = "(time|days|weeks|months|years|yrs|duration)"
+_TIME = "(time|days|weeks|months|years|yrs|durat(ion)?)"
 _MONTH = r"(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DATE = (
     r"([a-z]{3,9},? )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(\d\d|\d{4})"
