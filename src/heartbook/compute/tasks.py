@@ -1,11 +1,12 @@
 """A task: one call of a pure function of this package, which any worker may run."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from heartbook.compute.fingerprint import code_digest, digest
 from heartbook.errors import HeartbookError, describe
@@ -42,13 +43,19 @@ def perform(key: str, code: str, function: Callable[..., Any], *arguments: Any) 
             "A worker has other versions of heartbook or its libraries than this process. "
             "Start both afresh, from the same environment."
         )
-    with threadpool_limits(1):
+    with _thread_pools(len(sys.modules)).limit(limits=1):
         try:
             return key, function(*arguments)
         except (HeartbookError, MemoryError, OSError, ImportError):
             raise  # These are about the machine or the request, and not about one result.
         except Exception as error:
             return key, Failure(describe(error))
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding them takes longer than a small task, and only an import can add one."""
+    return ThreadpoolController()
 
 
 def _code_behind(function: Callable[..., Any]) -> str:

@@ -86,7 +86,8 @@ def adding_stages(
         if model.subsample < 1:
             weights = 1.0 * (generator.permutation(len(y)) < model.subsample * len(y))
         risk = expit(score[: len(y)])
-        tree = learner.fit(columns, y - risk, weights, check_input=False).tree_
+        drawn = weights if model.subsample < 1 else None  # Checking weights is slow.
+        tree = learner.fit(columns, y - risk, drawn, check_input=False).tree_
         leaves = tree.apply(rows)
         slope, curve = (
             np.bincount(leaves[: len(y)], weights * it, tree.node_count)
