@@ -87,6 +87,15 @@ def test_a_person_that_the_settings_call_a_number_is_still_kept_together():
     assert "xyz" in table.variables
 
 
+def test_the_kinds_that_new_writes_give_the_same_groups_and_doubts():
+    region = [f"region {it % 22}" for it in PERSON]
+    frame = VISITS.assign(who=CODES["text"], region=region, d=PERSON % 22, e=PERSON % 22 % 5)
+    guessed = make_table(frame)
+    stated = make_table(frame, columns={name: {"kind": it} for name, it in guessed.kinds.items()})
+    assert_grouped_by_person(stated)
+    assert topics(stated) == topics(guessed)
+
+
 def test_chance_repeats_of_a_name_and_a_telephone_number_tie_nothing():
     names = [f"name{it % 390}" for it in range(400)]
     frame = make_frame(400).assign(given=names, phone=RANDOM.integers(2 * 10**9, 10**10, 400))

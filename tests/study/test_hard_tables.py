@@ -48,7 +48,8 @@ def test_calibration_copes_with_outcomes_that_are_all_but_parted(seed):
     random = np.random.default_rng(seed)
     score = random.normal(-12, 4, 1200)
     y = score + random.normal(0, seed % 3, 1200) > -3
-    found = calibrate(make_predictions(y, expit(score * (1 + seed % 5))))
+    groups = np.arange(1200) // 2 if seed % 2 else None
+    found = calibrate(make_predictions(y, expit(score * (1 + seed % 5)), 0.5, groups))
     assert (found.curve is None) == bool(found.withheld)
     assert found.withheld or np.isfinite(found.curve).all(axis=None)
 

@@ -4,6 +4,8 @@ import statsmodels.api as sm
 from made_up import draw_predictions, make_predictions
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
+from statsmodels.genmod.families import Binomial
+from statsmodels.genmod.generalized_linear_model import GLM
 
 from heartbook.validation.calibration import calibrate, effect_of_updating, update_intercept
 from heartbook.validation.regression import logistic_regression
@@ -81,3 +83,12 @@ def test_separated_and_repeated_columns_are_flagged_and_the_rest_estimated():
     )
     assert found.coefficients[1] == pytest.approx(rest.coef_[0, 0], abs=1e-4)
     assert logistic_regression(np.column_stack([np.ones(len(y)), score]), score > 0).separated[1]
+
+
+def test_the_covariance_of_grouped_rows_is_statsmodels():
+    held_out, groups = draw_predictions(300), np.arange(300) // 3
+    design = np.column_stack([np.ones(300), held_out.probability])
+    plain = GLM(held_out.observed, design, Binomial())
+    expected = plain.fit(cov_type="cluster", cov_kwds={"groups": groups}).cov_params()
+    found = logistic_regression(design, held_out.observed, groups)
+    np.testing.assert_allclose(found.covariance, expected, rtol=1e-6)

@@ -88,11 +88,12 @@ def find_people(
         identifier = candidate.kind != "number" or (candidate.is_a_code and not candidate.stated)
         if joined is not None and found.groups is not None and joined.max() == found.groups.max():
             continue
-        if joined is not None and candidate.stated and candidate.kind == "category":
-            found.overruled.append(candidate.name)
-        elif joined is not None and _leaves_enough(
+        usable = joined is not None and _leaves_enough(
             joined, candidate, identifier and not found.ties
-        ):
+        )
+        if usable and candidate.stated and candidate.kind == "category":
+            found.overruled.append(candidate.name)
+        elif usable:
             found.groups = joined
             rows = one_row_each(join_groups(joined, copies), len(y))
             found.ties.append(candidate.name)

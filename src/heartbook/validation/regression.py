@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 
 from heartbook.validation.intervals import Estimate, Z
@@ -49,16 +50,26 @@ def logistic_regression(
         score = model.exog @ result.params + (0 if offset is None else offset)
         weighted = model.exog.T * (expit(score) * expit(-score))
         information = weighted @ model.exog + 1e-12 * np.eye(len(kept))
-        errors = np.sqrt(np.abs(np.diag(np.linalg.pinv(information, rcond=0, hermitian=True))))
+        inverse = np.linalg.pinv(information, rcond=0, hermitian=True)
+        errors = np.sqrt(np.abs(np.diag(inverse)))
+        spread = result.cov_params()
         if groups is not None:
-            result = model.fit(result.params, cov_type="cluster", cov_kwds={"groups": groups})
+            spread = _sandwich(model.exog * (y - expit(score))[:, None], groups, inverse)
     separated = np.zeros(width, dtype=bool)
     separated[kept] = ~(errors * np.abs(design[:, kept]).max(axis=0).clip(max=1) < _SEPARATED_SE)
     coefficients, covariance = np.full(width, np.nan), np.full((width, width), np.nan)
-    coefficients[kept], covariance[np.ix_(kept, kept)] = result.params, result.cov_params()
+    coefficients[kept], covariance[np.ix_(kept, kept)] = result.params, spread
     unknown = separated | aliased
     coefficients[unknown] = covariance[unknown] = covariance[:, unknown] = np.nan
     return Regression(coefficients, covariance, aliased, separated)
+
+
+def _sandwich(scores: np.ndarray, groups: np.ndarray, inverse: np.ndarray) -> np.ndarray:
+    """statsmodels' `cov_type="cluster"`, which itself raises when a term is separated."""
+    sums = pd.DataFrame(scores).groupby(groups).sum().to_numpy()
+    (rows, columns), count = scores.shape, len(sums)
+    correction = count / max(count - 1, 1) * (rows - 1) / max(rows - columns, 1)
+    return correction * inverse @ sums.T @ sums @ inverse
 
 
 def _dependencies(design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
