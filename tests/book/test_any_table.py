@@ -4,6 +4,7 @@ import ast
 import io
 import re
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,8 @@ from scipy.special import expit
 
 from heartbook import Study
 from heartbook.cli import main
+from heartbook.errors import Unavailable
+from heartbook.models.catalogue import MODELS
 from heartbook.project.template import listed_chapters
 from heartbook.study.results import compute
 
@@ -46,14 +49,19 @@ TABLES = {
 }
 
 
-def run_chapter(source):
+def run_chapter(source, tolerate=()):
     """What each cell and inline expression gives, with every figure drawn."""
     names, shown = {}, []
     for cell, inline in re.findall(r"(?ms)^```\{python\}\n(.*?)^```|`\{python\} ([^`]+)`", source):
         *body, last = ast.parse(cell or inline).body
         is_value = isinstance(last, ast.Expr)
-        exec(compile(ast.Module(body if is_value else [*body, last], []), "cell", "exec"), names)
-        value = eval(ast.unparse(last), names) if is_value else None
+        try:
+            exec(
+                compile(ast.Module(body if is_value else [*body, last], []), "cell", "exec"), names
+            )
+            value = eval(ast.unparse(last), names) if is_value else None
+        except tolerate as reason:
+            value = reason
         if isinstance(value, Figure):
             value.savefig(io.BytesIO(), format="svg")
             assert value.get_figheight() < 9, ast.unparse(last)
@@ -82,3 +90,22 @@ def test_the_report_copes(kind, tmp_path, monkeypatch):
         shown = [run_chapter((folder / it).read_text("utf-8")) for it in chapters]
     assert re.search(expected, shown[0])
     assert not re.findall(r".*(?<!C=)\b(?:nan|inf)\b.*", "\n".join(shown))
+
+
+@pytest.mark.parametrize("model", ["lasso", "tree", "forest", "xgboost"])
+def test_the_report_goes_on_without_a_model_that_fails(model, tmp_path, monkeypatch):
+    """The engine prints the reason in place of a cell that raises `Unavailable`."""
+    monkeypatch.setitem(MODELS, model, replace(MODELS[model], estimator="builtins:int"))
+    monkeypatch.setattr(
+        "matplotlib_inline.backend_inline.set_matplotlib_formats", lambda *a, **k: None
+    )
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame({"x": X[:90, 0], "z": X[:90, 1], "y": X[:90, 0] > X[:90, 2]}).to_csv("t.csv")
+    assert main(["new", "report", "--data", "t.csv", "--target", "y"]) == 0
+    monkeypatch.chdir(folder := tmp_path / "report")
+    settings = (folder / "study.yml").read_text().replace("effort: auto", "effort: reduced")
+    (folder / "study.yml").write_text(settings + "compute: {workers: 1}\n")
+    compute(Study.open())
+    chapters = listed_chapters(yaml.safe_load((folder / "_quarto.yml").read_text())["book"])
+    shown = [run_chapter((folder / it).read_text("utf-8"), Unavailable) for it in chapters]
+    assert f"The model {model} is withheld" in shown[0]

@@ -57,7 +57,7 @@ def test_calibration_copes_with_outcomes_that_are_all_but_parted(seed):
 def test_one_models_failure_leaves_the_others(monkeypatch):
     monkeypatch.setitem(MODELS, "tree", replace(MODELS["tree"], fixed={"criterion": "none such"}))
     study = study_of(X[:, 0], models=["tree", "lasso"])
-    assert set(study.leaderboard().index) == {"ridge", "lasso", "prevalence"}
+    assert set(study.leaderboard()["auc"].dropna().index) == {"ridge", "lasso", "prevalence"}
     assert (study.concerns[0].topic, "tree" in study.concerns[0].text) == ("failure", True)
     with pytest.raises(Unavailable, match="none such"):
         study.fit("tree")

@@ -12,7 +12,6 @@ from heartbook.data.table import Sample
 from heartbook.models.catalogue import lookup
 from heartbook.models.fitted import Fit
 from heartbook.models.folds import tuning_sample
-from heartbook.models.forests import grow
 from heartbook.models.loss import log_loss
 from heartbook.models.recipe import Recipe
 from heartbook.validation.metrics import auc
@@ -81,10 +80,13 @@ def forest_growth(fit: Fit, sample: Sample, recipe: Recipe) -> pd.DataFrame:
     sample = sample.take(one_row_each(sample.groups, len(sample)))
     model = lookup(fit.model).under(recipe)
     matrix = fit.pipeline["encode"].transform(sample.X)
-    estimator = build(model, fit.params, recipe.seed, matrix.shape)
-    forest, scores = grow(estimator, matrix, sample.y, matrix), {}
-    for trees in range(5, estimator.n_estimators + 1, 5):
-        first = replace(forest, leaves=forest.leaves[:trees], drawn=forest.drawn[:trees])
-        risks = first.out_of_bag(estimator.min_samples_split)
-        scores[trees] = auc(sample.y, risks), log_loss(sample.y, risks)
+    forest = build(model, fit.params, recipe.seed, matrix.shape).fit(matrix, sample.y)
+    (total, votes), scores = np.zeros((2, len(sample))), {}
+    grown = zip(forest.estimators_, forest.estimators_samples_, strict=True)
+    for trees, (tree, drawn) in enumerate(grown, 1):
+        unseen = np.bincount(drawn, minlength=len(sample)) == 0
+        total, votes = total + unseen * tree.predict_proba(matrix)[:, 1], votes + unseen
+        if trees % 5 == 0:
+            risks = np.where(votes > 0, total / votes.clip(1), sample.y.mean())
+            scores[trees] = auc(sample.y, risks), log_loss(sample.y, risks)
     return pd.DataFrame(scores.values(), pd.Index(scores, name="trees"), ["auc", "log_loss"])

@@ -174,6 +174,9 @@ def solver_notes(study: Study, models: Sequence[str]) -> Markdown:
 
 def standing(study: Study, models: Sequence[str]) -> Markdown:
     """The models' nested AUC, and what the paired tests of log loss against ridge allow."""
+    models = [name for name in models if name not in study.failures]
+    if not models:
+        return prose("It could not be fitted.")
     rivals = [name for name in models if name != REFERENCE]
     sentences = [_areas(study, models), against_ridge(study.differences().loc[rivals])]
     if not (study.differences(against=BASELINE).loc[list(models), "high"] < 0).any():

@@ -28,6 +28,7 @@ from heartbook.study import tables
 from heartbook.study.evidence import Evidence
 from heartbook.study.explanation import Explanation
 from heartbook.validation import comparison, splits
+from heartbook.validation.metrics import METRICS
 from heartbook.validation.predictions import Predictions
 from heartbook.validation.sites import by_site, score_sites
 
@@ -264,12 +265,17 @@ class Study:
         return self.ask(comparison.score_folds, self.all_predictions())
 
     def scores(self, validation: str = "nested") -> pd.DataFrame:
-        """`estimate`, `low` and `high`, indexed by model and metric; for sites, first by fold."""
+        """`estimate`, `low` and `high`, indexed by model and metric; for sites, first by fold.
+
+        A model that failed has NaN in nested validation, and is absent from the others.
+        """
         if validation not in self._scores:
             sets = self.all_predictions(validation)
             if validation == "nested":
                 tasks = [Task(comparison.summarise, {name: sets[name]}) for name in sets]
-                self._scores[validation] = pd.concat(self.runner.run(tasks))
+                every = pd.MultiIndex.from_product([[*self.models, BASELINE], METRICS])
+                scores = pd.concat(self.runner.run(tasks))
+                self._scores[validation] = scores.reindex(every.set_names(scores.index.names))
             else:
                 each = {name: Task(score_sites, sets[name], self.settings.seed) for name in sets}
                 scores = pd.concat(self.runner.run_each(each), names=["model"]).swaplevel(0, 1)
@@ -300,7 +306,7 @@ class Study:
 
     @property
     def failures(self) -> dict[str, str]:
-        """Why each model that could not be validated is missing from the scores."""
+        """Why each model that could not be validated has no scores."""
         return {name: why for it in self.validations for name, why in self._failed(it).items()}
 
     def all_predictions(self, validation: str = "nested") -> dict[str, dict[str, Predictions]]:

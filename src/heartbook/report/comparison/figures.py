@@ -20,7 +20,7 @@ def differences(study: Study) -> Figure:
     models = [name for name in _ranked(study) if name != REFERENCE]
     figure, axes = style.panels(2, height=marks.rows_height(len(models), 0.18), sharey=True)
     for ax, (metric, title) in zip(axes, _AXES.items(), strict=True):
-        marks.model_whiskers(ax, study.differences(metric).loc[models])
+        marks.model_whiskers(ax, study.differences(metric).reindex(models))
         marks.reference_line(ax, 0)
         marks.label_rows(ax, [label(name) for name in models])
         ax.set(title=title, xlabel="Difference from ridge")

@@ -16,7 +16,7 @@ def chosen(study: Study) -> Markdown:
 
 
 def spread(study: Study) -> Markdown:
-    board = study.leaderboard().drop(BASELINE)
+    board = study.leaderboard().drop(BASELINE).dropna(how="all")
     first, last = board.index[[0, -1]]
     low, high = study.scores().loc[(first, "log_loss"), ["low", "high"]]
     inside = int((board["log_loss"] <= high).sum()) - 1
