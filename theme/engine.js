@@ -51,11 +51,11 @@ async function plan(root, file, markdown, defaults) {
 }
 
 // The outputs of an earlier run, if the code and every file that it read are still the same.
-async function saved(job) {
+async function saved(job, root) {
   const found = ifPresent(() => JSON.parse(Deno.readTextFileSync(job.result)));
   if (found?.key !== job.key) return null;
   for (const [path, checksum] of Object.entries(found.read)) {
-    const bytes = ifPresent(() => Deno.readFileSync(path));
+    const bytes = ifPresent(() => Deno.readFileSync(path.startsWith("./") ? `${root}/${path}` : path));
     if ((bytes && (await sha256(bytes))) !== checksum) return null;
   }
   return found.outputs;
@@ -71,7 +71,7 @@ async function otherJobs(context, root, own) {
     const front = quarto.markdownRegex.extractYaml(value) ?? {};
     if (front.jupyter || (front.engine ?? NAME) !== NAME || !/^\s*```+\s*\{python/m.test(value)) continue;
     const { job } = await plan(root, file, value, { ...context.config?.execute, ...front, ...front.execute });
-    if (job.page !== own.page && !running.has(job.key) && !(await saved(job))) jobs.push(job);
+    if (job.page !== own.page && !running.has(job.key) && !(await saved(job, root))) jobs.push(job);
   }
   return jobs;
 }
@@ -99,7 +99,7 @@ function start(jobs, directory, root) {
 async function outputsOf(job, context, options) {
   const root = options.projectDir;
   if (!running.has(job.key)) {
-    const earlier = await saved(job);
+    const earlier = await saved(job, root);
     if (earlier) return earlier;
     const jobs = [job, ...(await otherJobs(context, root, job))];
     if (!options.quiet) quarto.console.info(`Executing ${jobs.map(({ page }) => page).join(", ")}`);

@@ -125,6 +125,7 @@ def test_each_page_runs_once_alone_and_again_only_when_what_it_read_changes(fold
     assert executed(render(folder)) == ["index.qmd", "second.qmd", "third.qmd"]
     assert "False False" in text_of(folder, "second")
     assert "helped noted" in rendered.pdf_text(folder / "_book")
+    folder = Path(shutil.copytree(folder, folder.with_name("a copy")))
     for name, old, new, pages, shown in [
         ("index.qmd", "Twice", "Two times", [], "Two times three is 6"),
         ("helper.py", "helped", "aided", ["index.qmd"], "aided noted"),

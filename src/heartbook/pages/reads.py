@@ -42,7 +42,12 @@ class Reads:
         files.add(self.root / ENVIRONMENT)
         if any(path.name == "study.yml" for path in files):
             files.add(self.root / STUDY)
-        return {str(path): self._checksum(path) for path in sorted(files) if not path.is_dir()}
+        return {self._name(it): self._checksum(it) for it in sorted(files) if not it.is_dir()}
+
+    def _name(self, path: Path) -> str:
+        """From the project's folder, so that a copy of the project checks its own files."""
+        near = _within(path, self.root)
+        return f"./{path.relative_to(self.root).as_posix()}" if near else str(path)
 
     def _checksum(self, path: Path) -> str | None:
         if not path.is_file():

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from heartbook.compute.fingerprint import code_digest, digest, file_digest, folder_digest
+from heartbook.compute.fingerprint import PACKAGE, code_digest, digest, file_digest, folder_digest
 from heartbook.compute.stamps import WORK, read_stamp, write_stamp
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _MADE = ("_book", "_freeze", "results", "notebooks", "site_libs", "__pycache__",
 def environment_digest(root: Path) -> str:
     # An installed library's version is in the name of its folder.
     installed = [sorted(it.name for it in Path(path).glob("*-info")) for path in sys.path[1:]]
-    return digest(installed, folder_digest(root / "data"))
+    return digest(str(PACKAGE), installed, folder_digest(root / "data"))
 
 
 def study_digest(study: "Study") -> str:
@@ -70,7 +70,7 @@ def note_rendered(root: Path, outputs: Iterable[str]) -> None:
     read: dict[str, str | None] = {}
     for result in (root / WORK / "pages").rglob("*.json"):
         read |= (read_stamp(result) or {}).get("read", {})
-    record = {"sources": read_stamp(root / _STARTED), "read": _stats(map(Path, read))}
+    record = {"sources": read_stamp(root / _STARTED), "read": _stats(root / name for name in read)}
     write_stamp(root / _RENDERED, record | {"outputs": sorted(outputs)})
 
 
