@@ -45,8 +45,8 @@ lint: env $(ENV)/.made-dev
 	$(RUN) mypy
 	$(RUN) lint-imports
 
-# Reads the book that `make book` left, and renders reports of its own. Needs Chromium and npm.
-check-book: env $(ENV)/.made-dev $(ENV)/axe
+# Reads the book, and renders reports of its own. Needs Chromium and npm.
+check-book: env $(ENV)/.made-dev $(ENV)/axe book
 	$(RUN) pytest -m book --numprocesses 2 --dist loadfile
 
 bench: env $(ENV)/.made-dev

@@ -18,7 +18,7 @@ _MADE = ("_book", "_freeze", "results", "notebooks", "site_libs", "__pycache__",
 
 def environment_digest(root: Path) -> str:
     # An installed library's version is in the name of its folder.
-    installed = [sorted(it.name for it in Path(path).glob("*-info")) for path in sys.path[1:]]
+    installed = sorted({it.name for path in sys.path for it in Path(path).glob("*-info")})
     return digest(str(PACKAGE), installed, folder_digest(root / "data"))
 
 
