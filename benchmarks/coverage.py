@@ -17,7 +17,7 @@ from heartbook.validation.nested import nested_difference, nested_score
 from heartbook.validation.predictions import Predictions
 from heartbook.validation.splits import nested_splits
 
-TABLES = 150
+TABLES = 100
 
 
 class World(NamedTuple):
@@ -72,7 +72,7 @@ def _ridge(train: Sample, test: Sample, recipe: Recipe) -> np.ndarray:
 
 
 def _boosted(train: Sample, test: Sample, recipe: Recipe) -> np.ndarray:
-    """LightGBM at one setting, since tuning it 10,000 times would take hours."""
+    """LightGBM at one setting, since tuning it thousands of times would take hours."""
     model = build(
         lookup("lightgbm"), {"num_leaves": 4, "n_estimators": 60}, recipe.seed, train.X.shape
     )

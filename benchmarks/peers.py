@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import log_loss, roc_auc_score
 
-from benchmarks.tables import FIRST_SIX, made_up, real_studies
+from benchmarks.tables import WITH_MLJAR, made_up, real_studies
 from benchmarks.timing import ROOT, WORK, timed
 from heartbook import Study
 from heartbook.validation.comparison import choose
@@ -38,7 +38,7 @@ def compare() -> dict[str, dict[str, list[float]]]:
         seconds = {"heartbook": (time.perf_counter() - start) / len(study.splits())}
         risks = {"heartbook": [_chosen_elsewhere(study, split.label) for split in splits]}
         folders = _write_folds(study, name, len(splits))
-        for peer in PEERS if name in FIRST_SIX else ["autogluon"]:
+        for peer in PEERS if name in WITH_MLJAR else ["autogluon"]:
             times, risks[peer] = zip(*_run(peer, folders), strict=True)
             seconds[peer] = statistics.median(times)
         observed = [study.table.y[split.test] for split in splits]

@@ -37,7 +37,7 @@ R_TABLES = {
     "colleges": ("ISLR/College", "Private", "Yes"),
     "churn": ("modeldata/mlc_churn", "churn", "yes"),
 }
-FIRST_SIX = ("heart, restored", *REAL)
+WITH_MLJAR = ("heart, restored", "heart failure")
 
 
 def real_studies() -> dict[str, Study]:
