@@ -49,6 +49,19 @@ def test_a_unit_among_bare_numbers_counts_only_if_it_is_the_columns():
     )
 
 
+@pytest.mark.parametrize(
+    ("first", "others", "expected"),
+    [
+        ("$40", VALUES, 40),
+        ("40 %", VALUES, 40),
+        ("40 %", VALUES / 200, 0.4),
+        ("0.4", [f"{it}%" for it in VALUES], 40),
+    ],
+)
+def test_a_sign_on_only_some_cells(first, others, expected):
+    assert read([first, *others[1:]]).X.at[0, "x"] == expected
+
+
 def test_a_pair_is_two_numbers():
     low = RANDOM.integers(60, 100, 300)
     table = read([f"{a + 50}/{a}" for a in low])

@@ -11,7 +11,7 @@ import pandas as pd
 from heartbook.data.cells import MIN_LEVEL_ROWS, common_levels, find_levels
 from heartbook.data.kinds import is_pair, words_of
 from heartbook.data.numbers import read_numbers, unit_key
-from heartbook.data.schema import BLANK, Remark, Remarks, Variable, match_levels
+from heartbook.data.schema import BLANK, LARGEST_FRACTION, Remark, Remarks, Variable, match_levels
 from heartbook.errors import HeartbookError, suggestion
 from heartbook.settings import Column, DecimalMark
 
@@ -100,17 +100,22 @@ def _with_unit_and_span(variable: Variable, cells: pd.Series) -> Variable:
     written, units = Counter(found.unit[known].tolist()), Counter[str]()
     for unit, count in written.items():
         units[unit_key(unit)] += count
-    own = units.most_common(1)[0][0]
-    # Among bare ages, "18 months" is not 18. But "82 kg" is 82 in a column that says kg.
-    said = {unit_key(variable.unit or ""), *map(unit_key, words_of(variable.column))} - {""}
-    own = own or next((key for key in units if key in said), "")
+    usual = units.most_common(1)[0][0]
+    keys = pd.Series(found.unit).map({unit: unit_key(unit) for unit in written}).to_numpy()
+    values = found.value[known & (keys == usual)]
+    # Among bare ages, "18 months" is not 18. But "$82" is 82, as "82 kg" is in a column that says
+    # kg. A per cent sign is dropped likewise, unless the bare numbers are fractions.
+    fractions = np.abs(values).max() <= LARGEST_FRACTION
+    harmless = {*"$€£¥₹", unit_key(variable.unit or ""), *map(unit_key, words_of(variable.column))}
+    harmless |= set() if fractions else {"%"}
+    own = usual or next((key for key, _ in units.most_common() if key and key in harmless), "")
+    values = found.value[known & np.isin(keys, [usual, own])]
     spellings = [unit for unit, _ in written.most_common() if unit_key(unit) == own]
-    values = found.value[known & pd.Series(found.unit).isin(["", *spellings]).to_numpy()]
     return replace(
         variable,
         unit=variable.unit or spellings[0] or None,
         written_unit=spellings[0],
-        unitless=list(units) == [""],
+        unitless=not own and set(units) <= {"", "%"},
         span=(float(values.min()), float(values.max())),
     )
 

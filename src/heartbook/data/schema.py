@@ -28,6 +28,8 @@ from heartbook.settings import DecimalMark
 
 BLANK = "(blank)"
 """The second level of a column that is either ticked or left empty."""
+LARGEST_FRACTION = 1.5
+"""Bare numbers that never exceed this are shares, beside which 40% is 0.4."""
 
 
 class Remark(StrEnum):
@@ -128,7 +130,7 @@ class Variable:
             fraction = bare & (values < low) & (abs(values) <= 1) & (100 * values >= low / 2)
             values = np.where(fraction, (100 * values).round(11), values)
             rescaled |= fraction & (values != 0)
-        elif self.unitless and max(abs(low), abs(high)) <= 1.5:
+        elif self.unitless and max(abs(low), abs(high)) <= LARGEST_FRACTION:
             percent = (units == "%")[codes] & ~np.isnan(values)
             values, foreign = (
                 np.where(percent, (values / 100).round(15), values),
